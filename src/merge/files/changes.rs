@@ -44,8 +44,9 @@ impl Context<'_> {
         let mut changes = self.excluded(next)?;
         let (found, writes): (Vec<_>, Vec<_>) = of_files.into_iter().unzip();
         let mut writes = Vec::from_iter(writes.into_iter().flatten());
-        // Upstream may have moved some text into a new file, just as the port did before. The port's file is then the
-        // counterpart of that new file, so the text must not be removed from it.
+        // The port may have moved some text from `a.md` to `b.md`, and upstream may have done the same since. The two
+        // `b.md` are then paired, so upstream's removal of the text from `a.md` must not be applied to the port's
+        // `b.md`.
         let added = upstream
             .old_to_new
             .iter()
@@ -255,7 +256,8 @@ impl Context<'_> {
             // The port's file does not move if the port had given it a path of its own, or if it is already at the new
             // path.
             let stays = self.ported[&*old.path].is_moved() || destination == Some(path);
-            // Text that the port wrote as Markdown may not be valid MDX, or may not hold for another subject.
+            // The port's own text may be invalid once the file becomes MDX, or untrue once the page is about another
+            // subject.
             let is_mdx = |file: &LoadedFile| file.path.to_lowercase().ends_with(".mdx");
             let may_be_other_page = has_other_subject(old, new);
             let decision = if stays {
@@ -343,8 +345,8 @@ impl Context<'_> {
     }
 }
 
-/// Whether a file has both a new path and a new title, as `windows.md` with "Windows" and `linux.md` with "Linux"
-/// have. These may be two pages that were made from one template.
+/// Whether a file has both a new path and a new title. For example, `windows.md`, titled "Windows", becomes `linux.md`,
+/// titled "Linux". These may be two different pages that were made from one template.
 fn has_other_subject(old: &LoadedFile, new: &LoadedFile) -> bool {
     let titles = |file: &LoadedFile| {
         let document = file.document();

@@ -26,7 +26,8 @@ pub struct Found {
     pub changes: Vec<Change>,
     /// The changed parts of the upstream file that the port keeps in other files. Each part is merged separately.
     pub shares: Vec<Share>,
-    /// Whether the user must first say if upstream's new file is the same page. Until then, none of its text is merged.
+    /// Whether upstream's file has a new path and title, and its move is a conflict. The file may be a different page,
+    /// so none of its text is merged until the user answers.
     pub may_be_other_page: bool,
 }
 

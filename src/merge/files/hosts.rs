@@ -40,8 +40,8 @@ impl Context<'_> {
         Ok(found.shares)
     }
 
-    /// Merges upstream's changes to one moved part of a file (`share`) into the port file that holds that part.
-    /// `old_to_new` is the upstream file that the part came from.
+    /// `share` is a part of an upstream file that the port has moved to another file. This merges upstream's changes to
+    /// the part into that other file. `old_to_new` is the upstream file that the part came from.
     ///
     /// An earlier write in `writes` may have edited the same port file. The merge then builds on that write and
     /// replaces it.
