@@ -232,9 +232,9 @@ impl TextConflicts<'_> {
     }
 }
 
-/// Stops the merge from overwriting a block of the port that the user was not shown as part of the `chosen` conflicts.
-/// After a hand edit, or after another conflict is resolved, the merge can mistake such a block for the port's rewrite
-/// of the conflicting text.
+/// Protects the port's blocks that the user did not see in the `chosen` conflicts, so that the merge cannot overwrite
+/// them. After a hand edit, or after another conflict is resolved, the merge can mistake such a block for the port's
+/// rewrite of the conflicting text.
 fn keep_unseen_blocks(merge: &mut Merge<'_>, chosen: &[&OpenConflict]) {
     let port = &merge.versions.port;
     let shown = HashSet::from_iter(chosen.iter().flat_map(|it| &it.at_risk).map(String::as_str));
@@ -315,8 +315,8 @@ fn in_markdown(
         .iter()
         .rfind(|it| !it.in_port().is_empty());
     let end = before.map_or(0, |it| port.span(it.in_port().clone()).end);
-    // The port may have had no text for this conflict when the sync stored it. A block that stands there now is then
-    // the port's own text, and taking upstream's side does not overwrite it.
+    // If the port had no text for this conflict when the sync stored it, any block found in the conflict's position is
+    // the port's own. Taking upstream's side does not overwrite such a block.
     let is_kept = |it: &Region| stored.port.is_empty() && it.port.is_empty();
     let is_written =
         |it: &Region| it.decision.is_conflict() || it.has_changed_source(merge.versions);

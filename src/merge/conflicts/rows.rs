@@ -102,8 +102,8 @@ pub fn settle<'a>(
     Settled { edits, retired, unforeseen }
 }
 
-/// A sync can change how the port's sentences are paired with upstream's, even where it did not edit them. This gives
-/// reasons to the `findings` that result, and returns those for which it found none.
+/// Gives reasons to the `findings` that appear because a sync changed which sentences are paired. That can happen even
+/// to sentences that the sync did not edit. Returns the findings that still have no reason.
 ///
 /// A finding gets its own old reason if it had one. Otherwise it borrows a reason from the same file: from another
 /// finding, or from a row that the sync removed (`retired`).
