@@ -6,14 +6,14 @@ use std::sync::Arc;
 use crate::merge::writes::Write;
 use crate::model::{File, LineNumbers, Result, spliced, with_line_ends_of, with_line_feeds};
 
-/// A sentence of the port that still has an upstream term, and what a rename rule turns it into.
+/// A sentence of the port that still has an upstream term, with the sentence's text after the rename.
 #[derive(Debug)]
 pub struct Fix {
     pub file: Arc<str>,
     pub line: usize,
     /// The sentence's source text before and after the rename.
     pub texts: [String; 2],
-    /// False if the rename would change how the file parses or double a sentence, and so is left to the user.
+    /// False if the rename is left to the user, because it would duplicate a sentence or change how the file parses.
     pub is_made: bool,
 }
 

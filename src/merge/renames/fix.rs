@@ -329,10 +329,11 @@ fn refused(
     refused
 }
 
-/// Returns the byte ranges of the port's sentences that renames would double, in order. `after` is the renamed file.
+/// Finds the port's sentences that the renames would turn into duplicates, and returns their byte ranges in order.
+/// `after` is the renamed file.
 fn doubled_sentences(alignment: &Alignment<'_>, after: &Document) -> Vec<Range<usize>> {
     let (upstream, port) = alignment.documents();
-    // The renames have then changed how the file parses, which `laws::check` refuses.
+    // If the number of sentences differs, the renames have changed how the file parses. `laws::check` refuses that.
     if after.len() != port.len() {
         return Vec::new();
     }

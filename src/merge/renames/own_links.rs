@@ -1,4 +1,4 @@
-//! Points the port's remaining links at the headings that `fix` has renamed.
+//! Updates the anchors of the port's own links after `fix` has renamed the headings that they point at.
 //!
 //! If upstream has the same link, `fix` has already updated it along with the renames. This module updates the other
 //! links, such as those that the port added.
@@ -44,7 +44,7 @@ pub fn mend(snapshot: &Snapshot, writes: &[Write]) -> Result<Edits> {
     Ok(edits.into_iter().collect())
 }
 
-/// Returns the path that `write` changes, with the anchors that it changes there. `None` if it changes no anchor.
+/// Returns the path of the file that `write` edits, and the file's changed anchors. `None` if no anchor changes.
 fn new_anchors(write: &Write, loader: &Loader) -> Result<Option<(Arc<str>, NewAnchors)>> {
     let (Some(before), Some(after)) = (&write.before, &write.after) else { return Ok(None) };
     let before = loader.load(before)?;

@@ -1,5 +1,5 @@
-//! Applies the rename rules to upstream's new text, but only in the kinds of text, such as prose, code or links, in
-//! which the port applies them.
+//! Applies the rename rules to upstream's new text, following the port's practice. For example, if the port applies a
+//! rule in prose but never in code, new code keeps upstream's term.
 
 use std::ops::Range;
 
@@ -102,9 +102,9 @@ impl<'a> Renamer<'a> {
                 None if text[..range.start].contains("]:") => Site::of_destination(text, range),
                 None => return false,
             };
-            // A rule may match inside a link's `#anchor`. Links to headings are updated separately, without rules, so
-            // such an anchor is an explicit id, as in `<a id="setup">`. Treat the anchor like code, unless the rule's
-            // `sites` setting lists the kinds of text in which the rule applies.
+            // A rule may match inside a link's `#anchor`. Links to headings are updated separately, without rules. So
+            // if a rule matches, the anchor names an explicit id, as in `<a id="setup">`. Treat the anchor like code,
+            // unless the rule's `sites` setting lists the kinds of text in which the rule applies.
             let is_anchor = site == Site::Path
                 && text[..range.start].rsplit(['(', ' ']).next().is_some_and(|it| it.contains('#'));
             let names_sites = rule.is_none_or(|it| !self.renames.rule(it).sites.is_empty());

@@ -22,8 +22,8 @@ pub struct ScriptRenames<'a> {
 impl<'a> ScriptRenames<'a> {
     /// Selects the rules that the port already uses in this script, by comparing it with the old upstream's script.
     ///
-    /// A rule qualifies if the port applied it on at least one line, and on at least half of the lines where
-    /// the port's choice is clear.
+    /// A rule qualifies if the port applied it on at least one line, and on at least half of the lines that count. An
+    /// upstream line counts if the rule matches it and the port has that line, either renamed or unchanged.
     pub fn new(renames: Renames<'a>, old: &str, port: &'a str) -> Self {
         let all = renames.only(|_, rule| rule.sites.is_empty() || rule.applies_at(Site::CodeBlock));
         if all.is_empty() {

@@ -32,7 +32,7 @@ pub struct Successor {
 /// Finds the terms that the `new` upstream uses in place of terms that the port renames. `old_to_new` returns the files
 /// of the `old` upstream, paired with their new versions.
 ///
-/// Also records in `usage` each rule whose term is replaced anywhere.
+/// Also adds a rule to `usage.superseded` if upstream has replaced the rule's term even once.
 pub fn successors(
     [old, new]: [&Snapshot; 2],
     old_to_new: impl FnOnce() -> Vec<FilePair>,

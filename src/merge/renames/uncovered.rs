@@ -36,8 +36,8 @@ pub fn uncovered(snapshot: &Snapshot, audit: &Audit, writes: &[Write]) -> Result
     let source = |file: Option<&File>| -> Result<String> {
         Ok(file.map(File::markdown).transpose()?.flatten().map(|it| it.source).unwrap_or_default())
     };
-    // Consider only terms that occur more often in a file after its write. Earlier occurrences are the port's own
-    // choice.
+    // Consider a term only if a write increases its count in the file. The occurrences that the file already had are
+    // the port's own choice.
     let new_names = snapshot.loader.pass(writes, |_, write| {
         let before = source(write.before.as_ref())?;
         let after = source(write.after.as_ref())?;

@@ -19,11 +19,11 @@ pub struct RenameUsage {
     /// How regularly the port renames in code blocks, by the rule's index and the block's language.
     by_language: HashMap<(usize, String), Frequency>,
     is_unfinished: bool,
-    /// The indices of the rename rules whose term the new upstream has replaced with another term somewhere. Where the
-    /// old term still appears, it may mean something else.
+    /// The indices of the superseded rename rules: in at least one place, the new upstream has replaced the rule's term
+    /// with another. Where the old term still appears, it may mean something else.
     pub superseded: HashSet<usize>,
     pub links: Arc<Links>,
-    /// What was seen in each of `Audit::pairs`.
+    /// The renames and links observed in each pair of files, in the order of `Audit::pairs`.
     observed: Vec<Arc<Observed>>,
 }
 
@@ -163,8 +163,8 @@ impl RenameUsage {
         self.by_site.iter().any(|(&(rule, _), &it)| rule == index && it != Frequency::Never)
     }
 
-    /// Whether upstream's file in `pair`, the `nth` of the audit, has a term to rename, or a link that the port must
-    /// write differently.
+    /// Whether upstream's file in `pair` has a term to rename, or a link that the port must write differently. `nth` is
+    /// the pair's index in `Audit::pairs`.
     pub(super) fn has_terms(&self, nth: usize, pair: &FilePair) -> bool {
         let seen = &self.observed[nth];
         seen.uses.is_some() || pair.links(&self.links).is_some_and(|it| it.changes_any(&seen.links))
@@ -187,7 +187,7 @@ impl RenameUsage {
     }
 
     /// Whether to apply a rule in one kind of text (`site`), such as prose or a URL. This depends on the rule's `sites`
-    /// setting and on the port's habits.
+    /// setting and on how often the port has applied the rule in that kind of text.
     ///
     /// `index` is the rule's index in the config. `language` is the code block's language, if any.
     pub(super) fn allow(
