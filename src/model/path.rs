@@ -55,7 +55,7 @@ pub fn tidy(path: &str) -> String {
     let mut tidy = String::with_capacity(path.len());
     tidy.extend(path.starts_with('/').then_some('/'));
     let root = tidy.len();
-    // The number of names at the end of `tidy`. A later `..` can remove each of them.
+    // How many components of `tidy` are not `..`. Each later `..` in `path` removes one of them.
     let mut names = 0;
     for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
         if part == ".." && names > 0 {

@@ -18,7 +18,8 @@ pub enum Premise {
     Unchanged(File),
     /// No file or folder exists at this path.
     Absent(String),
-    /// Holds a path and a text. The file at that path still has exactly that text. A missing file counts as empty.
+    /// The file at this path (the first field) still has exactly this text (the second). A missing file counts as
+    /// empty.
     Text(String, String),
 }
 

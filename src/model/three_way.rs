@@ -9,7 +9,8 @@ pub const PORT: usize = 2;
 
 /// Chooses between the port's value and the new upstream's. `None` stands for a version that has no value.
 ///
-/// Returns `new` if upstream changed it from `old`, or if the port has no value. Otherwise returns `port`.
+/// Returns `new` if the port has no value, or if `old` and `new` both have values and they differ. Otherwise returns
+/// `port`.
 pub fn pick<T: PartialEq>([old, new, port]: [Option<T>; 3]) -> Option<T> {
     if port.is_some() && (new.is_none() || new == old || old.is_none()) { port } else { new }
 }
