@@ -26,8 +26,8 @@ pub struct Differences {
     pub findings: Vec<Finding>,
     pub counts: Counts,
     pub renamed: Vec<Renamed>,
-    /// The index and the place of each port sentence that moved here from another file. The `moved` finding is made
-    /// when that other file is compared, and gets its place from this list.
+    /// The index and the place of each port sentence that moved here from another file. Comparing that other file makes
+    /// the `moved` finding, but cannot compute its place. The place is filled in later from this list.
     pub arrivals: Vec<(usize, Place)>,
 }
 
@@ -60,8 +60,8 @@ struct Judged<'a> {
 }
 
 impl Differences {
-    /// For each pair of differing sentences, returns the links that the port has pointed at its own version of the same
-    /// file or heading. The result depends on other files, so it can change while these two files stay the same.
+    /// For each pair of differing sentences, returns the links that were adjusted to lead to the port's version of
+    /// upstream's target. The result depends on other files, so it can change while these two files stay the same.
     pub fn followed_links(&self, links: &Links) -> Vec<Vec<(Range<usize>, String)>> {
         let findings =
             self.findings.iter().filter_map(|it| it.upstream.as_deref().zip(it.port.as_deref()));

@@ -25,9 +25,9 @@ pub fn of(upstream: &LoadedFile, alignment: &Alignment<'_>, placer: &Placer<'_>)
             && in_port.get(in_port.partition_point(|&it| it <= before)) == Some(&next)
     };
     let parentage = Parentage::new(alignment.documents(), pairs);
-    // Whether `pairs[next]` belongs to the move that starts at `pairs[first]`. If its upstream parent is part of the
-    // move, the pair must still have that parent in the port. Otherwise the pair must have the same parent in the port
-    // as `pairs[first]`.
+    // Whether `pairs[next]` belongs to the move that starts at `pairs[first]`. If the upstream parent of `pairs[next]`
+    // is part of the move, it must be the parent in the port too. Otherwise `pairs[next]` and `pairs[first]` must share
+    // a parent in the port.
     let belongs = |first: usize, next: usize| {
         let is_alike = pairs[next].placement == pairs[first].placement;
         if let (Placement::Elsewhere(_), Some((_, host))) =
@@ -92,7 +92,7 @@ fn belongs_elsewhere(pairs: &[Pair], upstream: &LoadedFile, host: &LoadedFile) -
     let is_beside_first = parent_in_port(next) == parent_in_port(first);
     match moved_parent {
         // The first sentence of a list item is the parent of the item's other sentences. If the port drops the bullet,
-        // they all get the same parent, but they have still moved together.
+        // the first sentence becomes their sibling, but they have still moved together.
         Some(parent) if is_beside_first => {
             in_upstream.item().map(Sentence::index) == in_upstream.parent().map(Sentence::index)
                 && !host.document().sentence(parent.port.start()).opens_item()

@@ -67,11 +67,12 @@ pub struct UnrecordedEdits<'a> {
     pub new: HashSet<usize>,
     /// The upstream texts of `dropped` rows that match no finding, which suggests that the port has them again.
     pub restored: HashSet<&'a str>,
-    /// The added sentences that have a row but have since been deleted. Maps the name of each, such as
-    /// `"Stir the pot…"`, to the `behind` part of its row's place.
+    /// The added sentences that have a row but have since been deleted. Each key is the name of one, such as
+    /// `"Stir the pot…"`. The value is the `behind` part of its row's place, which names the added sentence before it.
     pub gone: HashMap<String, Option<&'a str>>,
-    /// The searches already made for a row's `after` part: the sentence at which one started, the name that it looked
-    /// for, and its result. Without this, each row below a long restored text would walk through all of that text.
+    /// A cache for `Placer::follows`, which searches backwards for the sentence that a place names. The key is the
+    /// index at which a search started. The value is the name that it looked for, and its result. Without this, each
+    /// row below a long restored text would walk through all of that text.
     pub searched: RefCell<HashMap<usize, (Option<String>, bool)>>,
 }
 
@@ -146,8 +147,8 @@ impl<'a> Placer<'a> {
         self.neighbours()[index].behind.is_some_and(|it| edits.new.contains(&(it as usize)))
     }
 
-    /// Returns the `over "…"` part of the place of the port sentence at `index`. That part quotes the last carried
-    /// sentence that this sentence governs: for a heading, the last one in its section. `None` if it governs no carried
+    /// Returns the `over "…"` part of the place of the port sentence at `index`. Of the carried sentences that it
+    /// governs, that part quotes the last: for a heading, the last one in its section. `None` if it governs no carried
     /// sentence.
     pub fn over(&self, index: usize) -> Option<(Clause, String)> {
         let last = self.neighbours()[self.last_governed(index)].last_carried? as usize;
@@ -174,9 +175,9 @@ impl<'a> Placer<'a> {
                 || follows(self.last_governed(index) + 1, over.or(after)))
     }
 
-    /// Whether the row about the sentence `own` still has a true `behind` part (`name`). That part quotes an earlier
-    /// added sentence, which must not have moved below `own`. If the quoted sentence was deleted, checks the added
-    /// sentence before that one, and so on.
+    /// Checks the `behind` part (`name`) of the row for the sentence `own`. That part quotes an earlier added sentence,
+    /// which must not have moved below `own`. If the quoted sentence was deleted, checks the added sentence before that
+    /// one, and so on.
     fn stays_behind(
         &self,
         own: Sentence<'_>,
@@ -299,8 +300,8 @@ impl<'a> Placer<'a> {
 
     /// Returns the index of the last sentence governed by the sentence at `index`. Returns `index` if it governs none.
     ///
-    /// A sentence that the port added at the start of a carried list item governs nothing here, although it opens the
-    /// item. The rest of the item is upstream's text, so it is not treated as belonging to the added sentence.
+    /// The first sentence of a list item normally governs the rest of the item. But if the port added that sentence to
+    /// a carried item, this returns `index`: the rest is upstream's text, and does not belong to the addition.
     fn last_governed(&self, index: usize) -> usize {
         if self.naming_sentence(index) == index {
             self.neighbours()[index].last_governed as usize

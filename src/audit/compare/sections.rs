@@ -18,9 +18,9 @@ use crate::model::Digest;
 use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{Document, Sentence};
 
-/// A `section` row stores a short hash of each finding, with this many hex digits. One edit in 4,096 leaves the hash
-/// unchanged by chance. If the section has no other edit, no hash shows which finding changed, so the user must review
-/// the whole section again.
+/// The number of hex digits in a mark, which is the short hash that a `section` row stores for each finding. One edit
+/// in 4,096 leaves the mark unchanged by chance. The section's digest still shows the edit, but if no other mark has
+/// changed either, the user must review the whole section again.
 const MARK_LENGTH: usize = 3;
 
 /// The current state of one section: its findings, and the name and digests that a `section` row would store.
@@ -29,7 +29,8 @@ pub struct SectionState {
     pub section: Section,
     pub name: Place,
     pub cells: [String; 2],
-    /// The indices of the findings that have upstream text, and of those that have port text, each in reading order.
+    /// Two lists of finding indices, each in reading order: the findings that have upstream text, and the findings that
+    /// have port text.
     pub sides: [Vec<usize>; 2],
 }
 

@@ -77,7 +77,7 @@ pub fn container(sentence: Sentence<'_>) -> Option<String> {
 }
 
 /// Whether the sentence at `place` could continue the text above it, if a paragraph break were removed. False for a
-/// heading, a table row or the like, since the break above those is more than formatting.
+/// heading, a table row or the like, since the break above such a block is more than formatting.
 pub fn may_continue_text(place: &Place) -> bool {
     place.get(Clause::As).is_none_or(|kind| kind.starts_with(PLAIN_TEXT))
         || place.get(Clause::Item).is_some()

@@ -121,7 +121,8 @@ pub fn judge(
     let mut flags = operative_flags(upstream, port, renames);
     let is_alike = pair.similarity.is_none_or(|similarity| similarity >= Similarity::CARRIED);
     let carried = has_same_voice(upstream, port) && flags.is_empty() && is_alike;
-    // Across writing systems only numbers can be compared: "not" may be a word in one, and a suffix in another.
+    // If the two texts use different writing systems, only their numbers can be compared: a negation may be a word in
+    // one language, and a suffix in the other.
     if !flags.is_empty() && words::differ_in_script(&upstream.text, &port.text) {
         flags.retain(|flag| *flag == Flag::Number);
     }
