@@ -13,7 +13,7 @@ use crate::formats::decisions::{
 use crate::model::{Flag, Id, Kind, Status};
 use crate::text::{LoadedFile, Sentence, words};
 
-/// How many bytes from the start of the parent list item or lead-in go into the hash in `Location::setting`.
+/// `Location::setting` hashes the start of the parent list item or lead-in: at most this many bytes of it.
 const PARENT_BYTES: usize = 80;
 
 /// A line of a file, and the text that a finding is about.
@@ -38,8 +38,8 @@ pub struct Location {
 }
 
 impl Location {
-    /// Finds the links that the port has pointed at its own version of the same file or heading. `self` is upstream's
-    /// text. Returns each link's byte range in `self.text`, with the port's spelling of the link.
+    /// Finds the links that the port has adjusted, so that each leads to the port's version of upstream's target.
+    /// `self` is upstream's text. Returns each link's byte range in `self.text`, with the port's spelling of the link.
     pub(crate) fn links_followed_by(
         &self,
         port: &Self,
@@ -278,8 +278,8 @@ impl Finding {
         self.status == Status::Unexplained
     }
 
-    /// Returns this finding's earlier reason, if any. Usually it comes from a row that stopped applying after an edit.
-    /// It can also be kept in a row's `ref` column, after `backlog`, `TODO` or a conflict has replaced it.
+    /// Returns this finding's earlier reason, if any. Usually that is the reason of a row that stopped applying after
+    /// an edit. If `backlog`, `TODO` or a conflict has replaced a row's reason, it comes from the row's `ref` column.
     pub(crate) fn old_reason(&self) -> Option<Reason> {
         match &self.was {
             Some(was) if !is_placeholder(&was.reason.text) => Some(was.reason.clone()),

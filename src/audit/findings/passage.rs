@@ -214,7 +214,8 @@ fn stretches(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     stretches
 }
 
-/// Whether both findings are in the same code block of the port, and `label` is about its language label, such as `sh`.
+/// Whether `finding` and `label` are in the same code block of the port, and `label` is a finding about that block's
+/// language label, such as `sh`.
 fn is_in_block_of(finding: &Finding, label: &Finding) -> bool {
     label.is_label()
         && finding.port.is_some()

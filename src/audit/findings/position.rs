@@ -33,16 +33,16 @@ pub struct Position {
     pub at: u32,
     /// The index of the block, such as a paragraph, that holds the port's sentence.
     pub block: u32,
-    /// Identifies the rewritten block that the sentence is in, if any, by the index of the block's first sentence in
-    /// the port. The sentences dropped from upstream's version of the block share this value with those added in the
-    /// port's.
+    /// If the sentence is in a rewritten block: the index of that block's first sentence in the port. The block's
+    /// dropped sentences and its added sentences all have the same value.
     pub counterpart: Option<u32>,
 }
 
 /// Where the sentences of a `moved` finding came from, and where the port has them.
 #[derive(Debug, Clone)]
 pub struct MoveEnds {
-    /// The old position of the sentences: a port file, and the index of the sentence that would follow them there.
+    /// Where the port would have the sentences if they had not moved: the file's path, and the index of the sentence
+    /// that would follow them.
     pub from: (Arc<str>, usize),
     /// The indices of the moved sentences in the port.
     pub to: Range<usize>,
