@@ -45,8 +45,8 @@ pub fn bind(findings: &mut [Finding], context: BindContext<'_>) -> Result<Vec<Fi
         set_status(finding, context, &mut refs);
         finding.conflicts = finding.rows().flat_map(|row| rows[row].reason.conflicts()).collect();
     }
-    // Where files have no executable bit, as on Windows, a `file-mode` row cannot be checked. So it is not reported for
-    // matching nothing.
+    // Where files have no executable bit, as on Windows, a `file-mode` row cannot be checked. So such a row is not
+    // reported as stale.
     let has_modes =
         snapshot.port.iter().any(|file| file.mode().and_then(Mode::executable).is_some());
     let is_stale = |&(index, row): &(usize, &Row)| {
@@ -312,8 +312,8 @@ fn status(row: &Row, refs: &mut Checker<'_>) -> (Status, Option<String>) {
     }
 }
 
-/// Builds the `stale` finding for a `row` that matches nothing. `path` is the decisions file. `duplicate` is the line
-/// of another row that was written for the same finding and is in use.
+/// Builds the `stale` finding for a `row` that matches nothing. `path` is the decisions file. If another row records
+/// the same finding and is in use, `duplicate` is that row's line number.
 fn stale(path: &Arc<str>, row: &Row, duplicate: Option<usize>) -> Finding {
     let [kind, upstream, port] = row.cells();
     let place = Location::new(path, row.line, row_in_short([&row.file, kind, upstream, port]));

@@ -59,8 +59,8 @@ pub struct FileBinding<'a> {
     pub findings: &'a [Finding],
     /// The rows of each finding, in the order of `findings`.
     pub bound_rows: Vec<BoundRows>,
-    /// The rows for single findings that are not matched yet. Each is its index in the decisions file, with the file,
-    /// kind, texts and place that it records.
+    /// The rows that are not matched yet, apart from waivers and rows for a whole section or file. Each entry is a
+    /// row's index in the decisions file, with the file, kind, texts and place that the row records.
     pub unbound_rows: Vec<(usize, Key<'a>)>,
 }
 

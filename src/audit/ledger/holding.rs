@@ -16,7 +16,7 @@ use crate::text::{canonical, canonical_destination};
 const MOST_COPIES: usize = 64;
 
 /// The place of a line of code records the blank lines around it, which a nearby edit can change. If a new finding is
-/// within this many lines, that finding is taken to be the cause, and the row for the line of code stays valid.
+/// at most this many lines away, it is taken to be that edit, and the code's row stays valid.
 const NEAR_LINES: usize = 3;
 
 /// Returns the kind and the texts of `key`, without its place and digests. These identify what a row is about, even if
@@ -199,8 +199,8 @@ struct Changes<'a> {
     edits: UnrecordedEdits<'a>,
     /// The sorted line numbers of the added, dropped, reworded or altered sentences whose text is in no row.
     lines: Vec<usize>,
-    /// The parents, such as headings, under which text has changed. They come from the rows whose text matches no
-    /// finding: each is the `under` part of such a row's place.
+    /// The parents, such as headings, under which text has changed. If a row's text matches no finding, the `under`
+    /// part of its place is added to this set.
     parents: HashSet<Option<&'a str>>,
 }
 

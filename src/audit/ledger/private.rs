@@ -113,8 +113,8 @@ impl Audit {
         self.check_private(snapshot, paths.chain(lints.map(|it| &*it.file)), "the evidence")
     }
 
-    /// A row can quote a file that is not compared, such as one that was excluded after the row was written. This
-    /// replaces such quotations with `…`, so that `report` does not publish them.
+    /// A row can quote a file that is not compared, for example if the file was excluded after the row was written.
+    /// This function replaces such quotations with `…`, so that `report` does not publish them.
     pub(crate) fn forget_uncompared_text(&mut self, snapshot: &Snapshot) {
         let context = BindContext { snapshot, pairs: &self.pairs };
         let shown = |path: &str, [upstream, port]: [&str; 2]| {

@@ -23,8 +23,8 @@ use crate::text::{Block, Document, Sentence};
 /// their cost.
 const MOST_COMPARED: usize = 64;
 
-/// How similar two texts must be for one to count as an edit of the other: the share of pairs of adjacent letters that
-/// they have in common.
+/// How similar two texts must be for one to count as an edit of the other. Similarity is the share of bigrams (pairs of
+/// adjacent letters) that the texts have in common.
 const LEAST_ALIKE: f64 = 0.5;
 
 /// Matches the remaining rows to edited findings, so that the user can review the old reasons. Tries the surest
@@ -96,8 +96,8 @@ fn by_unchanged_side<'a>(binding: &mut FileBinding<'a>, open: &[(usize, &'a Find
     binding.forget_bound_rows();
 }
 
-/// Matches each remaining row to the finding with the most similar text, among those that have no row and are similar
-/// enough.
+/// Matches each remaining row to the finding with the most similar text, if it is similar enough. Looks only at
+/// findings that have no row.
 fn by_likeness(binding: &mut FileBinding<'_>) {
     let mut left: VecDeque<_> = binding.unbound_findings().collect();
     for (row, key) in &binding.unbound_rows {
@@ -190,7 +190,8 @@ fn by_any_text(binding: &mut FileBinding<'_>, rows: &[(usize, Key<'_>)]) {
         let row = rows.iter().find(|(_, key, [upstream, port])| {
             // In a `moved` row, the `port` column holds upstream text too: the last of the moved sentences.
             let side = if key.kind == Kind::Moved { &own_upstream } else { &own_port };
-            // A sentence that is now split may have a very short first part, such as the term of a definition.
+            // The row's text may have been split into several sentences. The first can be too short for `is_part`, such
+            // as the term of a definition.
             let is_start =
                 !own_port.is_empty() && after_part(key.port, finding.texts()[PORT]).is_some();
             let sides = [key.upstream, key.port].into_iter().zip(finding.texts());

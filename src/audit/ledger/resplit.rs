@@ -12,7 +12,7 @@ use crate::formats::decisions::{Clause, Key, Place};
 use crate::model::{Flag, Kind};
 use crate::text::flow::after_part;
 
-/// The most rows, and the most findings, that one match may join together.
+/// One match covers at most this many rows, and at most this many findings.
 const MAX_PARTS: usize = 6;
 
 /// A row's text may be only the start of a sentence, so rows are looked up by each prefix of the sentence. This is the

@@ -170,9 +170,9 @@ impl<'a> RowEdits<'a> {
         self.sections.insert(key, (old.map_or(0, |old| old.line), reason));
     }
 
-    /// Updates the `section` rows. Such a row gives one reason for a whole section, and goes out of date when the
-    /// section's text changes. It is updated once each finding that the change reopened has been given a reason. A new
-    /// or updated `section` row replaces the rows in its section that only repeat its reason.
+    /// Updates the `section` rows. Such a row gives one reason for a whole section. When the section's text changes,
+    /// the row goes out of date and some of its findings need another review. Once all of those have a reason, the row
+    /// is updated. A new or updated `section` row replaces the rows in its section that only repeat its reason.
     fn finish_sections(&mut self) {
         let reopened = self.findings.iter().filter(|it| it.was.is_some() && !self.is_answered(it));
         let waiting: HashSet<_> = reopened.filter_map(|it| Some(it.section_row?.row)).collect();
@@ -330,8 +330,8 @@ impl<'a> RowEdits<'a> {
 
     /// Applies the edits, and returns the new decisions file.
     ///
-    /// Also updates the rows whose place is out of date because a neighbouring sentence changed. Such a row applies
-    /// only while the neighbour's change has no row of its own, and these edits may add that row.
+    /// Also updates the rows whose place is out of date because a neighbouring sentence changed. An outdated row
+    /// applies only as long as the neighbour's change is unrecorded, and these edits may record it.
     pub fn finish(mut self) -> Result<EditedRows> {
         self.findings.iter().for_each(|finding| self.update(finding, Fit::Outdated));
         self.finish_sections();

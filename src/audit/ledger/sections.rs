@@ -136,7 +136,8 @@ fn fit(stored: &StoredSection<'_>, state: &SectionState) -> Option<Fit> {
 ///
 /// - each new finding;
 /// - a neighbour of each finding that is gone;
-/// - if one of those is in a rewritten block, the findings on the other side of that block (upstream's or the port's).
+/// - if any of the above is in a rewritten block, the findings on the other side of that block (upstream's or the
+///   port's).
 fn changed(
     stored: &StoredSection<'_>,
     state: &SectionState,
