@@ -27,9 +27,9 @@ pub fn check(&PortFile { port, text, upstream }: &PortFile<'_>) -> Result<Vec<Fi
     Ok(own.into_iter().filter(is_new).map(finding).collect())
 }
 
-/// Finds the first marker of each git merge conflict in `text`. Returns its line number, its line, and that line
-/// without the indentation or escapes that a formatter may have added. `=======` alone never counts, since it is also
-/// the underline of a Markdown heading.
+/// Finds the first marker of each git merge conflict in `text`. For each, returns the line number, the line as written,
+/// and the bare line: without the indentation or escapes that a formatter may have added. `=======` alone never counts,
+/// since it is also the underline of a Markdown heading.
 fn conflicts(text: &str) -> Vec<(usize, &str, String)> {
     const CLOSING: &str = ">>>>>>>";
     const CLOSING_AS_QUOTES: &str = "> > > > > > >";

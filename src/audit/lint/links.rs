@@ -1,4 +1,4 @@
-//! Finds the relative links, anchors and paths in code spans that the port broke.
+//! Finds the references that the port broke: relative links, anchors, and paths in code spans.
 
 use std::cell::LazyCell;
 

@@ -42,8 +42,8 @@ pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
 }
 
 /// Returns the port's number for an upstream `step`, which is a numbered list item or heading. `own` holds the port's
-/// steps. Takes the first sentence of `step` that is paired in the port's file, and finds the port's step that holds
-/// its partner.
+/// steps. Takes the first sentence of `step` that has a partner in the port's file, and looks up which step that
+/// partner is in.
 fn number_in_port(step: &Step, own: &Steps<'_>, alignment: &Alignment<'_>) -> Option<u32> {
     let (upstream, port) = alignment.documents();
     let depth = inside(step, upstream).next()?.depth();

@@ -70,7 +70,8 @@ impl<'a> Targets<'a> {
 pub struct Question(u64);
 
 impl Question {
-    /// Recorded when a file's link lint uses the `[[rename]]` rules. If a rule is added, the file is linted again.
+    /// Recorded when a file's link lint uses the `[[rename]]` rules. If a rule is added, removed or edited, the file is
+    /// linted again.
     pub const RENAMES: Self = Self(0);
 
     fn is_there(path: &str) -> Self {
@@ -128,7 +129,7 @@ impl<'a> Lookup<'a> {
     /// Finds the file or folder at `path`. Failing that, finds the source of a generated page: `a.md` for `a.html`.
     ///
     /// `from` is the file that has the link. Most site generators serve `b.md` as the folder `b/`, so the link is also
-    /// tried as if `from` were a folder.
+    /// tried as if `from` were a folder. For example, `../c` in `docs/b.md` can lead to `docs/c.md`.
     pub fn find_page(&self, path: &str, from: &str) -> Option<String> {
         let source = |page: &str| {
             let stem = page.strip_suffix(".html").unwrap_or(page);
