@@ -52,7 +52,7 @@ pub struct Audit {
     pub(crate) unpinned: Vec<String>,
     /// The pairs of files, sorted by path. They are kept so that any pair can be aligned again.
     pub(crate) pairs: Vec<FilePair>,
-    /// Finds the port's version of each upstream file, folder or heading that a link may lead to.
+    /// Maps the target of an upstream link (a file, a folder or a heading) to the port's version of that target.
     pub(crate) links: Arc<Links>,
     /// The results for each pair of files, which [`after`](Self::after) can reuse. Kept only if another audit will
     /// follow.

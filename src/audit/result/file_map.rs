@@ -12,7 +12,7 @@ use crate::audit::run::rules::Excluded;
 use crate::formats::config::Config;
 use crate::model::{Digest, Disposition, Kind, Verdict};
 
-/// A file's reason lists at most this many of the distinct reasons of its findings and renames.
+/// `FileEntry::reason` joins the distinct reasons of a file's findings and renames. It shows at most this many.
 const MOST_REASONS: usize = 3;
 
 /// The result for an upstream file and its port, or for a file that only one side has.
@@ -47,8 +47,8 @@ pub struct FileEntry {
 }
 
 impl FileEntry {
-    /// Returns the path of the port's file. If the port lacks the file, returns the path that it would have there, or
-    /// failing that upstream's path.
+    /// Returns the path of the port's file. If the port lacks the file, returns the path that the file would have in
+    /// the port. If no `[[map]]` covers the file, returns upstream's path.
     pub fn path(&self) -> &str {
         let port = self.port.as_deref().or(self.destination.as_deref());
         port.or(self.upstream.as_deref()).unwrap_or_default()
