@@ -64,8 +64,9 @@ impl Audit {
         Ok(self.after_observing(next, &nothing, |_| ())?.0)
     }
 
-    /// Audits `next` as [`after`](Self::after) does, and also returns a value for each pair of files. A reused pair
-    /// keeps its value in `observed`, from [`remembering`](Self::remembering). For the rest, `observe` computes one.
+    /// Audits `next` as [`after`](Self::after) does, and also returns a value for each pair of files. `observed` holds
+    /// the values that [`remembering`](Self::remembering) returned. A reused pair takes its value from `observed`, and
+    /// any other pair gets a new one from `observe`.
     pub(crate) fn after_observing<T: Clone + Send + Sync>(
         &self,
         next: &Snapshot,

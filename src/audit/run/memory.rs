@@ -58,8 +58,8 @@ pub struct Compared {
     pub entry: FileEntry,
     pub differences: Differences,
     pub linted: Linted,
-    /// A change of the renames can change the comparison only if a changed rule's term occurs in this text. It holds
-    /// the upstream sentences that have no exact match, or all of them if the rules chain.
+    /// The upstream sentences that have no exact match, or all upstream sentences if the rules chain (see `chains`).
+    /// Adding, removing or editing a rename can affect this pair only if the rule's term occurs in this text.
     pub renamable_text: Arc<str>,
 }
 
@@ -120,7 +120,8 @@ impl Memory {
     }
 }
 
-/// Returns each term that one rule writes and another renames, with the `from` of that other rule.
+/// Finds the rules that chain: one rule writes a term, and a second renames that term, as in `large` to `medium` to
+/// `small`. Returns each such term with the `from` of the second rule.
 fn chains(rules: &[Rename]) -> HashSet<(&String, String)> {
     let terms = rules.iter().flat_map(|it| it.written_by_others.iter().map(move |term| (term, it)));
     terms.map(|(term, rule)| (term, rule.from.to_string())).collect()
@@ -138,8 +139,8 @@ impl Change {
         !text.is_empty() && self.terms.iter().any(|words| words.are_in(text))
     }
 
-    /// Returns an earlier comparison with the rules' new indices. `None` if something has changed that the link lint
-    /// looked up, or if the comparison used a rule that is gone.
+    /// Returns an earlier comparison, with its rename indices updated to the new config. `None` if one of its link
+    /// lookups has a different answer, or if it used a rule that is gone.
     pub fn applied_to(&self, compared: &Arc<Compared>) -> Option<Arc<Compared>> {
         if compared.linted.asked.iter().any(|question| self.questions.contains(question)) {
             return None;
