@@ -69,8 +69,8 @@ pub struct Ignored {
 pub struct Untracked {
     pub paths: HashSet<Arc<str>>,
     /// The words of some tracked files, read from git's index: files missing from the disk, and files whose edits git
-    /// is told to ignore. If an untracked file has no other words, it is taken to be one of those files at a new path,
-    /// and so is not private.
+    /// is told to ignore. An untracked file that uses only these words is taken to be one of those tracked files at a
+    /// new path, and so is not private.
     pub indexed_words: HashSet<String>,
 }
 
