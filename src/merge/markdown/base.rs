@@ -140,7 +140,7 @@ fn hunks(
         let nth = part.region.unwrap_or(0);
         (nth..nth + 1, new.span(part.new.clone()), in_base.clone())
     }));
-    // A cut is at the end of a line, so that a block keeps what closes it, such as `-->` or `|`.
+    // Split two conflicts at the end of a line, so that a closing `-->` or `|` stays with the block that it closes.
     let line_end = |text: &str, at: usize| text[at..].find('\n').map_or(text.len(), |it| at + it);
     shared.extend(cuts.iter().map(|&nth| {
         let at = regions[nth].new.start;

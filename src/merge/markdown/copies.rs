@@ -1,4 +1,4 @@
-//! Tells upstream's new text from the dropped text that it was copied from.
+//! Corrects the pairs when upstream has copied text that the port dropped, so that the copy counts as new text.
 //!
 //! Say that the port dropped the example "With yarn:". Upstream then edits that example, and adds "With deno:" with the
 //! commands of the old one. Equal lines pair first, so the new example looks like the dropped one, and the edited
@@ -12,7 +12,8 @@ use foldhash::{HashMap, HashSet};
 use crate::align::{Alignment, Pair, Placement, Similarity};
 use crate::text::{Document, Enclosures, Sentence, words};
 
-/// How many parts in each direction, or sentences, are tried as the counterpart of dropped text.
+/// Limits two searches for the match of dropped text: how many parts are tried before and after the copy, and how many
+/// sentences are tried for each dropped sentence.
 const MAX_CANDIDATES: usize = 16;
 
 /// Only this many sentences of a part are compared. With [`MAX_CANDIDATES`], the limit keeps the work linear.
@@ -122,7 +123,7 @@ impl<'a> Search<'a> {
     /// Scores how well the title of a new `part` fits an old title with the given `words`. Greater is better.
     ///
     /// A word that few titles have, such as "yarn", says more than one that many have, such as "With". Numbers only
-    /// break ties, since they shift.
+    /// break ties, since titles get renumbered.
     fn title_score(&self, part: usize, words: &HashSet<&str>) -> (usize, usize) {
         let shared = self.new.title_words(part).into_iter().filter(|it| words.contains(it));
         let (words, numbers): (Vec<_>, Vec<_>) =

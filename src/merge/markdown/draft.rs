@@ -36,7 +36,7 @@ impl<'a> Part<'a> {
         Self { port: at..at + 1, ..Self::of_text(port.source_text(at..at + 1), None) }
     }
 
-    /// Whether this is a closing fence that the merge has supplied. No other part is missing from every version.
+    /// Whether this is a closing fence that the merge itself wrote. Only such a part has no segments in any version.
     pub fn is_supplied_fence(&self) -> bool {
         self.old.is_empty() && self.new.is_empty() && self.port.is_empty()
     }
@@ -67,7 +67,7 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
     };
     let followers = |source: &Region| {
         let start = source.port.end;
-        // Prose stays behind if upstream moves its paragraph into code, and so does code that would become prose.
+        // The port's added text stays behind if upstream's move turns prose into code, or code into prose.
         let keeps_kind = |target: usize| {
             versions.new.code(regions[target].new.start).is_some()
                 == versions.old.code(source.old.start).is_some()
@@ -76,7 +76,7 @@ pub fn parts<'a>(regions: &'a [Region], versions: &'a Versions<'_>) -> Vec<Part<
             return start..start;
         }
         let block = port.code(start - 1).unwrap_or_else(|| port.block(start - 1));
-        // Text that upstream removes may stand in between, as a removed row does above the port's own row.
+        // Look past text that upstream removes, such as a removed row between a moved row and one that the port added.
         let is_removed =
             |it: &Region| it.is_ready() && it.new.is_empty() && it.move_partner.is_none();
         let follows = |&at: &usize| {

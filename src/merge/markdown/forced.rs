@@ -43,8 +43,8 @@ pub fn force(
     }
     move_rewritten(regions, versions);
     for nth in required::dropped_by_port(regions, versions, reasons) {
-        // The port may have rewritten this text as something else, such as a table as prose. The conflict did not show
-        // that to the user, so clear `port_rewrite` to stop `make_ready` from deleting it.
+        // The port may have rewritten this text in another form, say by turning a table into prose. The conflict did
+        // not show the user that rewrite, so clear `port_rewrite` to stop `make_ready` from deleting it.
         regions[nth].port_rewrite = 0..0;
         regions[nth].text = regions[nth].upstreams_text(versions);
         make_ready(&mut regions[nth], versions);
@@ -67,7 +67,8 @@ pub fn take_formatting(region: &mut Region, versions: &Versions<'_>) {
     }
 }
 
-/// Removes emphasis marks from an inserted sentence, if their partners are in sentences that the port has dropped.
+/// Removes an unpaired emphasis mark, such as `**`, from an inserted sentence. The mark is left unpaired when emphasis
+/// spans several sentences, and the port has dropped the one at the other end.
 pub fn remove_half_emphasis(region: &mut Region, Versions { new, renamer, .. }: &Versions<'_>) {
     let is_mark = |c: char| matches!(c, '*' | '_' | '~');
     let wanted = new.text(region.new.clone());
@@ -119,8 +120,8 @@ fn move_rewritten(regions: &mut [Region], Versions { old, old_to_new, port, .. }
     }
 }
 
-/// Handles a region that is prose on one side, and code or a comment on the other. Returns upstream's new text, renamed
-/// and fit for the port's block. Returns `None` for any other region.
+/// Handles a region that is prose on one side (upstream or the port), and code or a comment on the other. Returns
+/// upstream's new text, renamed and adapted to the port's kind of block. Returns `None` for any other region.
 fn recast(region: &Region, versions: &Versions<'_>) -> Option<String> {
     let Versions { old, new, port, renamer, .. } = versions;
     let medium = |all: &Segments<'_>, run: &Range<usize>| {

@@ -233,8 +233,8 @@ impl<'a> Gaps<'a> {
         pick(self.each(part, |all, run| Some(all.gap(all.block(run.end - 1).end).tail)))
     }
 
-    /// Returns the line breaks to write before the `nth` piece of the merged file, if that piece starts text which
-    /// the port appended after upstream's last line.
+    /// The port may have appended text after upstream's last line. If the `nth` piece of the merged file is the start
+    /// of that text, returns the line breaks to write before it.
     fn after_the_end(&self, nth: usize) -> Option<String> {
         let [old, new, port] = self.versions;
         let part = &self.parts[nth];

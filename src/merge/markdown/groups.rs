@@ -51,8 +51,8 @@ impl RegionGroups {
         let owners = region::owners(regions, versions);
         let replacements = replacements(regions);
         let moved_lines = lines_moved_between_fields(regions, versions);
-        // Visit each range of dependents only once. `done` maps a range to the first region that it depends on. If the
-        // same range depends on a later region too, that region is grouped with the first.
+        // Visit each range of dependents only once. `done` maps a range to the held region that first led to it. If
+        // another held region leads to the same range, just group the two held regions.
         let mut done = HashMap::default();
         while let Some(nth) = held.pop() {
             let decision = regions[nth].decision.clone();
@@ -202,7 +202,7 @@ fn dependents(
             holding(regions, |it| &it.old, &block),
             holding(regions, |it| &it.new, &new.outer_block(region.new.start)),
         ];
-        // The same goes for a tag or a parent that upstream added or removed right above the block.
+        // A tag or a parent that upstream added or removed right above the block is part of the conversion too.
         let is_around = |all: &Segments<'_>, above: &Range<usize>, at: usize| {
             above.clone().any(|it| {
                 all.enclosure(it).is_some_and(|all| all.contains(&at))

@@ -9,7 +9,7 @@ use crate::merge::laws::script::nesting;
 /// Makes conflicts of upstream's unsafe edits next to code lines that the port added. Three edits are unsafe:
 ///
 /// - Adding lines at the same position. Nothing says whose lines must run first.
-/// - Removing the code on both sides of the port's lines.
+/// - Removing the code both above and below the port's lines.
 /// - Removing one half of a pair of brackets.
 pub fn hold_unsafe_edits(regions: &mut [Region], versions: &Versions<'_>) {
     let Versions { old, new, port, .. } = versions;

@@ -150,7 +150,8 @@ impl SegmentPairs {
     }
 }
 
-/// Pairs the unpaired opening fences of two code blocks that have the same language and share a line.
+/// Pairs the unpaired opening fences of two code blocks, if the blocks have the same language and at least one line of
+/// code in common.
 ///
 /// The alignment does not pair such fences when most lines of the block are new.
 fn of_labels(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) -> Vec<SegmentPair> {
@@ -199,8 +200,8 @@ fn of_moved_delimiters(pairs: &[SegmentPair], [from, to]: [&Segments<'_>; 2]) ->
     lines.map(|line| SegmentPair { is_in_order: false, ..line }).collect()
 }
 
-/// The key by which lines that hold no sentence, such as fences and link definitions, are matched between two
-/// versions. It leaves out details that may change, such as a link's URL.
+/// The key for matching a markup line, such as a fence or a link definition, between two versions. The key leaves out
+/// details that may change, such as a link's URL.
 #[derive(PartialEq, Eq, Hash)]
 enum MarkupLine<'a> {
     /// A fence, a comment's `<!--` or `-->`, or a table's `|---|` line. The fields say whether the line opens its

@@ -1,5 +1,5 @@
-//! Finds what text cannot do without when the user takes upstream's side: its fences, its table's header, its other
-//! tags, or the definitions of its links.
+//! Finds the markup that must accompany a piece of text when the user takes upstream's side. Code needs its fences, a
+//! row needs its table's header, a tag needs its partner tags, and a link needs its definition.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use super::versions::Versions;
 use crate::merge::reasons::Reasons;
 use crate::text::{Role, Sentence};
 
-/// Returns the regions that the port dropped, but that the text which is being inserted needs.
+/// Returns the regions that the port dropped, but that must come back because the inserted text needs them.
 pub fn dropped_by_port(
     regions: &[Region],
     versions: &Versions<'_>,
@@ -31,7 +31,7 @@ pub fn dropped_by_port(
     needed.extend(inserted.iter().filter(is_in_row).flat_map(|&at| new.block(at)));
     needed.extend(missing_definitions(&inserted, versions));
 
-    // A tag, a table or a code block means nothing if it is empty, so it then gets upstream's contents.
+    // An inserted tag, table or code block means nothing if it is empty. If it would be, insert its contents too.
     let branches = statements.iter().flat_map(|tags| tags.array_windows().map(|[a, b]| a + 1..*b));
     let contents = branches.chain(inserted.iter().filter_map(|&at| contents(new, at)));
     let stays_empty = |inside: &Range<usize>| {

@@ -8,8 +8,8 @@ use super::segments::Segments;
 use crate::align::{Alignment, Rewritten, Similarity};
 use crate::text::{Medium, Sentence};
 
-/// In a file whose prose the port has mostly replaced, a section counts as rewritten if the port carries fewer bytes of
-/// it than this. So short a text is probably just the section's heading.
+/// Applies if the port has replaced most of a file's prose. A section with fewer carried bytes than this then counts as
+/// rewritten, because those few bytes are probably just its heading.
 const HEADING_ONLY_BYTES: usize = 40;
 
 /// How many bytes of upstream's prose the port has carried, and how many it has rewritten.

@@ -121,8 +121,8 @@ impl<'a> Segments<'a> {
         }
     }
 
-    /// Sets `delimited_block` on the segments of each code block, of the front matter, of each table header with its
-    /// `|---|` line, and of each comment that has its `<!--` or `-->` on a line of its own.
+    /// Sets `delimited_block` on the segments of these blocks: code, the front matter, a table header with its `|---|`
+    /// line, an underlined heading, and a comment that has its `<!--` or `-->` on a line of its own.
     fn find_delimited_blocks(&mut self) {
         let first_from =
             |segments: &[Segment], at: usize| segments.partition_point(|it| it.span.end <= at);

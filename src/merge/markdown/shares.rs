@@ -70,7 +70,8 @@ fn hosts<'a>(regions: &[Region], versions: &Versions<'a>) -> Vec<Option<&'a Arc<
         segments.filter(|_| region.port.is_empty()).find_map(|at| versions.hosts[at])
     };
     let mut hosts = Vec::from_iter(regions.iter().map(of_old));
-    // If the port has no file of its own for this text, and keeps most of it in other files, new sections go there too.
+    // The port may have no file of its own for this upstream file, and keep most of the text in hosts. A section that
+    // upstream adds then goes to the same host as the text beside it.
     let is_joined_to_others = versions.port.len() == 0
         && 2 * versions.hosts.iter().flatten().count() > old.document.len();
     let is_carried = |nth: &usize, hosts: &[Option<_>]| {

@@ -41,7 +41,7 @@ impl<'a> Decider<'a> {
         };
         let pair = pair.filter(|it| has_opener(it.to.start) && !self.is_coincidence(it));
         match pair.filter(|pair| region.kind.is_some() || pair.is_in_order) {
-            // The port has this sentence joined to the previous one, and the previous region already covers both.
+            // The port has joined this sentence to the previous one, and the previous region has claimed the result.
             Some(pair)
                 if pair.is_plain
                     && pair.from.start < region.new.start
@@ -124,8 +124,8 @@ impl<'a> Decider<'a> {
         port.of_run(port.document.block_of(own.lead))
     }
 
-    /// Whether the port's code block that contains segment `port` has most of the code lines that the new upstream has
-    /// in and around `region`. Always true if `region` is not in a code block.
+    /// Takes the new upstream's lines of code in and around `region`, and returns whether most of them are also in the
+    /// port's code block at segment `port`. Always true if `region` is not in a code block.
     ///
     /// One equal fence or line is too little to show that two code blocks correspond.
     fn is_near(&self, port: usize, region: &Region) -> bool {
