@@ -1,4 +1,4 @@
-//! Checks that a write leaves no two sentences, terms or columns side by side that a reader cannot tell apart.
+//! Checks that a merge or `fix` does not make two neighbouring sentences, bold terms or table columns read the same.
 
 use foldhash::{HashMap, HashSet};
 
@@ -36,8 +36,8 @@ pub fn check(lineage: &Lineage<'_>) -> Vec<Violation> {
 /// Finds the sentences of `result` that a rename has made equal to a neighbour which needed no rename. A list that has
 /// both `Stove` and `Oven` means two things, so a rename from `Oven` to `Stove` must not make it say `Stove` twice.
 ///
-/// `original` returns a sentence as it was before any rename. A table header that doubles one of its own columns is a
-/// group by itself.
+/// Returns the equal sentences in groups. A table header in which two columns get the same title is a group of one.
+/// `original` returns a sentence as it was before any rename.
 pub fn doubled_by_renames<'a, 'b>(
     result: &'a Document,
     original: impl Fn(Sentence<'a>) -> Option<Sentence<'b>>,

@@ -150,7 +150,7 @@ fn labels(
     violations
 }
 
-/// Returns the definitions, such as URLs, that `side` has moved from their label in the `old` upstream to another.
+/// Returns the definitions, such as URLs, that have one label in the `old` upstream and another in `side`.
 fn relabelled<'a>(old: &Definitions<'a>, side: &Definitions<'a>) -> Vec<&'a str> {
     let changed = |own: &Definitions<'a>, other: &Definitions<'a>| {
         let labels = own.iter().filter(|(name, _)| name.kind == NameKind::Label);
@@ -214,7 +214,7 @@ fn steps(lineage: &Lineage<'_>) -> Vec<Violation> {
         let users = lineage.origins(sentence).filter(|(_, own)| cited(*own).any(|it| it == number));
         let then = Vec::from_iter(users.map(|(side, own)| {
             let steps = if side.text == Text::New { &in_new } else { &in_port };
-            // If the reference is ambiguous, guard its likeliest meaning.
+            // If the reference is ambiguous, check the step that it most likely means.
             (side, steps.meant(own, number).or_else(|| steps.titled(number)))
         }));
         let is_right = |(side, then): &(&Side<'_>, Option<&Step>)| {

@@ -13,7 +13,7 @@ use crate::merge::cause::Cause;
 use crate::model::whole_lines;
 use crate::text::front_matter::values::is_valid_with_unique_keys;
 
-/// How many lines above a line of the port are searched for one that identifies its record.
+/// How many lines [`record_name`] searches upwards for a line that identifies a record, such as `name = "npm"`.
 const MAX_LINES_SEARCHED: usize = 16;
 
 /// Checks `result`, the merged text of the file at `path`, and returns the problems found.
@@ -77,7 +77,7 @@ fn displaced_lines([old, port, result]: [&str; 3]) -> Vec<Violation> {
     let [in_port, in_result] = [port, result].map(outline);
     let merged = lines::hunks(port, result);
     let unique = LazyCell::new(|| [&in_port, &in_result].map(|it| unique_lines(it)));
-    // The index of each such line in the port and in the merged text.
+    // For each line that the port added or edited, its index in the port and in the merged text.
     let own = lines::hunks(old, port).into_iter().flat_map(|(_, own)| own);
     let own = Vec::from_iter(own.filter_map(|own| {
         let before = merged[..merged.partition_point(|(gone, _)| gone.start <= own)].last();

@@ -186,8 +186,8 @@ fn invalid_data(lineage: &Lineage<'_>) -> Option<Violation> {
         let merged = code(lineage.result, label);
         let sides =
             Vec::from_iter(lineage.origins(label).map(|(side, own)| code(side.document, own)));
-        // If only one side has the block, judge it only if all its lines were copied. A rename may still have given it
-        // the same key twice.
+        // A block that only one side has is checked only if all its lines were copied. Even such a copy can be invalid,
+        // because a rename may make two keys equal.
         let is_copied_whole = |it: &String| it.lines().count() == merged.lines().count();
         (sides.len() == 2 || sides.iter().any(is_copied_whole))
             && !sides.contains(&merged)

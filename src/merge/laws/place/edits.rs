@@ -54,7 +54,7 @@ fn edited<'a>(
     edited.collect()
 }
 
-/// If `own` is in a table row, and a column of that table has another position around `merged`, returns both headers.
+/// Compares the table headers above `own` and above `merged`. Returns both if a column has changed position.
 fn moved_columns<'a>(
     own: Sentence<'a>,
     merged: Sentence<'a>,
@@ -103,7 +103,8 @@ impl<'a> Parents<'a> {
     }
 }
 
-/// Returns the parent of each sentence. Unlike in [`parents`], an item's first sentence is the parent of its others.
+/// Returns the parent of each sentence. Unlike in [`parents`], a list item's first sentence is the parent of the item's
+/// later sentences.
 fn direct_parents(document: &Document) -> ParentTable<'_> {
     document.sentences().map(Sentence::parent).collect()
 }

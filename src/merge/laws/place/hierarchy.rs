@@ -109,8 +109,8 @@ impl<'l, 'a> Hierarchy<'l, 'a> {
         })
     }
 
-    /// Whether the merge only nests the port's sentence `own` under an item that was its sibling in the port. That item
-    /// is `now` in the merged text. The sentence then still stands under whatever the port has put above the two.
+    /// Whether the merge only nests the port's sentence `own` under a list item that is its sibling in the port. `now`
+    /// is the sentence's parent in the merged text. Such a sentence is still under the port's parent, one level deeper.
     fn only_nests_deeper(&self, own: Sentence<'a>, now: Option<Sentence<'a>>) -> bool {
         let item =
             now.and_then(|it| self.lineage.port.from_result.of(it)).filter(|it| it.opens_item());

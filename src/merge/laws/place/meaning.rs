@@ -1,4 +1,4 @@
-//! Checks that a merge does not change the meaning of a parent above text that only one side has.
+//! Checks text that only upstream or only the port has: the merge must not change the meaning of its parents.
 
 use foldhash::HashMap;
 

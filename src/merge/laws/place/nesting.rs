@@ -44,7 +44,8 @@ enum Outcome {
     NotConverted,
     /// The nesting is one that no side asked for.
     Wrong,
-    /// The merge kept a nesting that upstream did not change. If both sides changed it, any result counts as right.
+    /// Upstream did not change the nesting, and the merge kept the port's. Or both sides changed the nesting, in which
+    /// case any result counts as right.
     Right,
 }
 

@@ -33,7 +33,8 @@ pub fn lost<'a>(
         let made = port.to_result.of(own);
         let is_lost = match made {
             Some(made) => {
-                // The port may have changed only the block around its words, and upstream did the same.
+                // Nothing is lost if the port changed only the kind of block, say from a paragraph to a quote, and
+                // upstream made the same change.
                 let is_converted_alike = own.container() == made.container()
                     && port
                         .to_old
