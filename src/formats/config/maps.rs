@@ -94,8 +94,8 @@ impl Maps {
         Some(renamed.filter(is_inside).unwrap_or(plain))
     }
 
-    /// Returns a sort key for choosing between upstream files that map to the same port path. The map with the deepest
-    /// port path wins. In a tie, the earlier map in the config wins.
+    /// Returns a sort key for choosing between upstream files that map to the same port path. The lowest key wins: that
+    /// of the file whose `[[map]]` has the deepest port path or, in a tie, comes first in the config.
     pub(crate) fn precedence(&self, upstream: &str) -> Option<(Reverse<usize>, usize)> {
         let depth = |map: &Map| if map.port == "." { 0 } else { map.port.split('/').count() };
         self.covering(upstream).map(|(nth, map, _)| (Reverse(depth(map)), nth))

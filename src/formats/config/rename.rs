@@ -30,15 +30,16 @@ pub struct Rename {
     /// The files in which the rename applies. Empty means all files.
     pub files: Vec<Glob>,
     /// The kinds of text, such as prose or code, in which the rename applies. If empty, the gate accepts the rename in
-    /// any text. A sync then decides for each kind of text whether to rename, by what the port has done there so far.
+    /// any text. A sync then follows the port's example: whether it renames the term in code, say, depends on how often
+    /// the port has renamed it in code.
     pub sites: Vec<Sites>,
     /// Phrases that contain `from`, and in which it is not renamed.
     pub keep: Vec<String>,
     /// The further spellings that `forms = true` adds, such as plurals. Each is upstream's term, then the port's.
     forms: Vec<(Term, String)>,
-    /// The `to` values of other rules in which this rule finds its own `from`. If one rule renames `large` to `medium`
-    /// and this rule renames `medium` to `small`, the list holds `medium`. Each value is cut off at its first `$`,
-    /// since a group such as `$1` has no fixed text.
+    /// The `to` values of other rules that this rule would rename again. If one rule renames `large` to `medium` and
+    /// this rule renames `medium` to `small`, the list holds `medium`. Each value is cut off at its first `$`, since a
+    /// group such as `$1` has no fixed text.
     pub(crate) written_by_others: Vec<String>,
 }
 
@@ -155,9 +156,9 @@ impl fmt::Display for Rename {
 }
 
 impl Rename {
-    /// Whether this rule might match, in `text`, a term that another rule wrote. For example, a rule from `medium` to
-    /// `small` might match the output of a rule from `large` to `medium`. For a rule with `forms`, `text` is not
-    /// searched: it is enough that this rule matches another rule's `to`.
+    /// Whether `text` may contain another rule's output that this rule would rename again. For example, a rule from
+    /// `medium` to `small` would rename the output of a rule from `large` to `medium`. For a rule with `forms`, `text`
+    /// is not searched: it is enough that this rule matches another rule's `to`.
     pub(crate) fn may_follow_another_in(&self, text: &str) -> bool {
         self.written_by_others.iter().any(|term| self.has_forms() || text.contains(term))
     }

@@ -101,8 +101,8 @@ impl Forbid {
     }
 }
 
-/// `[[require]]`: a lint rule that says which files must exist. It can also fix their number, or text that they must
-/// contain.
+/// `[[require]]`: a lint rule that says which files must exist. It can also say how many there must be, and what text
+/// they must contain.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Require {

@@ -101,8 +101,8 @@ impl Config {
         1 + self.text[..offset].matches('\n').count()
     }
 
-    /// Returns the number of the config's first line that has `value` in quotes, or else 1. An error that is found
-    /// after parsing uses this to say which line it is about.
+    /// Returns the number of the config's first line that has `value` in quotes, or else 1. This gives a line number to
+    /// an error that is found after parsing.
     pub fn line_of(&self, value: &str) -> usize {
         let sets = |line: &str| {
             let mut quoted = line.split(['"', '\'']).skip(1).step_by(2);
@@ -180,7 +180,7 @@ pub struct Lint {
     pub links: bool,
     /// Whether to check that each `SKILL.md` has a valid name and description.
     pub skills: bool,
-    /// The faults that the `skills` lint allows because the host accepts them, such as a missing `name`.
+    /// The faults, such as a missing `name`, that the host tolerates. The `skills` lint does not report them.
     #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub skills_allow: Vec<SkillAllowance>,
     /// Front matter fields that the host does not support.
@@ -233,8 +233,8 @@ impl Lint {
     }
 }
 
-/// Reads the keys of `[lint]` that [`Lint`] has no field for. Each value must be a boolean. Otherwise the key is
-/// probably misspelt, so the error names the nearest of `Lint::KEYS`.
+/// Reads the keys of `[lint]` that [`Lint`] has no field for. Each value must be a boolean. A key with any other value
+/// is probably misspelt, so the error suggests the most similar name in `Lint::KEYS`.
 fn switches<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
 ) -> Result<BTreeMap<String, bool>, D::Error> {

@@ -142,7 +142,8 @@ impl Term {
     }
 }
 
-/// The words that a text must contain, in any order, for a term to match there.
+/// A quick test for a term: the term cannot match a text unless the text contains these words, in any order. For
+/// example, `(pot|pan) lid` requires `lid`, and either `pot` or `pan`.
 pub enum RequiredWords {
     Word(String),
     All(Vec<Self>),
@@ -203,8 +204,8 @@ pub struct TermFilter(Option<Regex>);
 
 impl TermFilter {
     pub fn new<'a>(terms: impl Iterator<Item = &'a Term>) -> Self {
-        // The filter searches a document's whole text at once, so it would miss a pattern such as `^x`, which matches
-        // at the start of each sentence. So if any term is a pattern, the filter lets every document pass.
+        // If any term is a pattern, the filter lets every document pass. A pattern such as `^x` can match at the start
+        // of any sentence, and the filter would miss that, because it searches a document's whole text at once.
         let literal = |term: &Term| {
             if let Term::Literal(text) = term { Some(regex::escape(text)) } else { None }
         };

@@ -16,10 +16,11 @@ pub struct Conflict {
     pub upstream: String,
     /// Why the merge failed, if that is not evident from the texts of the old upstream, the new upstream and the port.
     pub note: Option<String>,
-    /// The path of the saved Markdown report of the sync that made this conflict. The user's answer is recorded in that
-    /// report.
+    /// The path of the Markdown report that the sync saved when it made this conflict, such as
+    /// `evidence/sync-kit-1.0-to-1.1.md`. The user's answer is recorded in that report.
     pub audit: Option<String>,
-    /// The port's text when the conflict was made. It is kept so that later edits are never overwritten.
+    /// The port's text when the conflict was made. `resolve` uses it to detect later edits, so that it never overwrites
+    /// them.
     pub port: String,
     pub base: Base,
 }

@@ -25,8 +25,8 @@ struct Table {
     conflict: Vec<Conflict>,
 }
 
-/// The conflicts in `parity/conflicts.toml`. A conflict stays open while the reason of a rename or of a row cites its
-/// id, as in `TODO: resolve ID`. A row that matches no finding does not keep a conflict open.
+/// The conflicts in `parity/conflicts.toml`. A conflict stays open as long as a row or a rename cites it, with the
+/// reason `TODO: resolve ID`. A row that matches no finding does not keep a conflict open.
 #[derive(Debug, Clone, Default)]
 pub struct Conflicts {
     pub all: Vec<Conflict>,

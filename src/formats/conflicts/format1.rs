@@ -78,8 +78,8 @@ pub fn read<'a>(
     from_toml::<Table>(CONFLICTS, text)?.conflict.into_iter().map(migrated).collect()
 }
 
-/// Converts a stored patch to a hunk of the pinned upstream text. The patch may fit in several positions. The chosen
-/// position is the one whose surroundings are most like the port's text that was saved around the patch.
+/// Converts a stored patch to a hunk of the pinned upstream text. The patch records the port's text before and after
+/// it. If the patch fits in several positions, picks the one where the pinned text is most like that recorded text.
 fn hunk(stored: &Stored, pinned: &str) -> Option<Hunk> {
     let Take::Text(Patch { before, after, offset }) = &stored.take else { return None };
     /// How many letters and digits are compared before and after each possible position of the patch.

@@ -70,9 +70,8 @@ pub fn moved_sentences(port: &str) -> Option<usize> {
     port.split_once(" sentence")?.0.parse().ok()
 }
 
-/// Whether `cell` holds the digests that release 0.1.0 computed for `files`. Returns false unless `files` has a
-/// Markdown file, a symbolic link or a Git LFS pointer, since only for those do 0.1.0's digests differ from the current
-/// ones.
+/// Whether `cell` holds the digests that release 0.1.0 computed for `files`. Those differ from the current digests only
+/// for a Markdown file, a symbolic link or a Git LFS pointer. Returns false if `files` has none of these.
 pub fn is_digest_of<'a>(cell: &str, files: impl Iterator<Item = &'a LoadedFile> + Clone) -> bool {
     let spelled = |file: &LoadedFile| {
         let digest =

@@ -29,10 +29,10 @@ vocabulary! {
         Then = "then",
         /// The last carried sentence before this one.
         After = "after",
-        /// The added sentence right before this one, under the same parent. With this part, reordering added sentences
-        /// changes their places.
+        /// The added sentence right before this one, under the same parent. Without this part, the port could swap two
+        /// added sentences unnoticed.
         Behind = "behind",
-        /// For a heading or another parent, the last carried sentence under it.
+        /// If the sentence is a parent, such as a heading: the last carried sentence under it.
         Over = "over",
         /// One of three things: `at the top level` if no heading is above the sentence, `at the start` if no carried
         /// sentence precedes it, or which occurrence is meant if an earlier sentence starts with the same words.

@@ -101,8 +101,8 @@ impl Decisions {
         rows.map(line).collect()
     }
 
-    /// Returns the cells of the row on `line`, or empty cells if no row is there. A row that replaces this one is
-    /// written over these cells, so any extra columns that the user added to the file keep their values.
+    /// Returns the cells of the row on `line`, or empty cells if that line has no row. The caller fills in a
+    /// replacement row on top of these cells, so that any columns added by the user keep their values.
     fn cells_on_line(&self, line: usize, header: &Header) -> Vec<String> {
         let old = self.rows.binary_search_by_key(&line, |row| row.line).ok().and_then(|index| {
             Records::new(&self.text[self.spans[index].clone()], (0, 1), header.delimiter, |_| false)

@@ -11,8 +11,8 @@ use crate::model::quoted;
 /// The characters that may separate the cells of a table.
 pub const DELIMITERS: [u8; 4] = [b'\t', b',', b';', b'|'];
 
-/// The most line ends that a quoted cell may contain. If no `"` closes the cell by then, the opening `"` is taken as
-/// plain text.
+/// The maximum number of line breaks in a quoted cell. If no `"` closes the cell within that limit, the opening `"` is
+/// taken as plain text.
 const MAX_QUOTED_LINES: usize = 50;
 
 pub struct Cells<'a> {
@@ -45,8 +45,8 @@ impl<'a, F: Fn(&str) -> bool> Records<'a, F> {
             .is_none_or(|&byte| matches!(byte, b'\r' | b'\n') || byte == self.delimiter)
     }
 
-    /// Reads the quoted cell at byte `start`. Returns its value, the byte after its closing quote, and how many line
-    /// ends it contains. `None` if the opening `"` is just text.
+    /// Reads the quoted cell at byte `start`. Returns its value, the offset after its closing quote, and the number of
+    /// line breaks in the cell. `None` if the opening `"` is just text.
     fn quoted(&self, start: usize) -> Option<(Cow<'a, str>, usize, usize)> {
         let bytes = self.text.as_bytes();
         let mut at = start + 1;
@@ -73,8 +73,8 @@ impl<'a, F: Fn(&str) -> bool> Records<'a, F> {
     }
 }
 
-/// Quotes `cell` if a spreadsheet would. In a tab-separated file, a `"` after the start of a cell is left
-/// unquoted, because `cut` and `awk` do not understand quoting.
+/// Quotes `cell` if a spreadsheet would, with one exception. In a tab-separated file, a `"` calls for quoting only if
+/// it starts the cell, because `cut` and `awk` do not understand quoting.
 pub fn quoted_if_needed(cell: &str, delimiter: char) -> Cow<'_, str> {
     let has_quote = if delimiter == '\t' { cell.starts_with('"') } else { cell.contains('"') };
     if has_quote || cell.contains([delimiter, '\r', '\n']) {
