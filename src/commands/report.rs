@@ -11,7 +11,7 @@ use crate::model::{Digest, Edit, Error, File, Plan, Result, with_line_feeds};
 use crate::report::evidence::{self, Existing, JSON, OWNED, is_signed, is_sync_audit};
 use crate::store::{Leniency, Workspace};
 
-/// The fields of `parity.json` that `report --check` needs from the run that wrote it.
+/// The fields that `report --check` reads from the `parity.json` of the last `report`.
 #[derive(Deserialize)]
 struct LastRun {
     label: Option<String>,

@@ -12,8 +12,8 @@ use crate::report::Scored;
 use crate::store::Workspace;
 use crate::text::{Loader, Sentence};
 
-/// The most rows whose old text is looked up in git, to show what was edited since the row was written. Each lookup
-/// starts two processes.
+/// The maximum number of rows for which git is asked for the port's earlier text, to show what was edited since the row
+/// was written. Each lookup starts two processes.
 const MOST_LOOKED_UP: usize = 20;
 
 /// What `score` or `diff` is asked to compare, and the flags that override the config's settings for the gate.

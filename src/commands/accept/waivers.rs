@@ -85,9 +85,8 @@ fn add_new<'a>(
     for &finding in findings {
         match new.iter_mut().find(|row| covers(row, finding)) {
             Some(row) => row.reason = edits.release(finding, &row.reason),
-            // The finding is covered by a waiver that was already in the file. A new waiver would inherit the reasons
-            // in the finding's own rows, but an existing one is not edited. So that no reason is lost, remove those
-            // rows only if they just say `backlog` or `TODO`.
+            // An existing waiver covers the finding. Only a new waiver takes over the reasons in the finding's own
+            // rows. So that no reason is lost, remove those rows only if they just say `backlog` or `TODO`.
             None if finding.rows().all(|row| edits.row(row).reason.is_bare()) => {
                 _ = edits.release(finding, reason);
             }

@@ -36,8 +36,9 @@ pub struct Import {
 pub fn bind(snapshot: &Snapshot, mut rows: Vec<Imported>, folder: &str) -> Result<Import> {
     let audit = Audit::with(snapshot, Detail::Places)?;
     let count = rows.len();
-    // A reason may cite a file next to the imported file, as in `log.tsv#3`. That short name could be misread if the
-    // decisions file is in another folder, or if the top folder has a `log.tsv` too. Write the full path then.
+    // A reason may cite a file by its bare name, as in `log.tsv#3`, meaning the one beside the imported file. Write the
+    // full path if that name could be misread: if the decisions file is in another folder, or if the workspace's root
+    // has a `log.tsv` too.
     let files: HashSet<_> = snapshot.listing().map(|file| &*file.path).collect();
     let has_moved = folder != path::split(&snapshot.config.decisions).0;
     let beside = |name: &str| {

@@ -134,7 +134,8 @@ fn instructions(snapshot: &Snapshot) -> Vec<Glob> {
     globs.filter_map(|glob| glob.parse().ok()).collect()
 }
 
-/// Adds upstream's new skills to each regex in the config that lists all the old skills. Returns the config's text.
+/// Finds each regex in the config that lists all of the old upstream's skills, and adds the new upstream's skills to
+/// it. Returns the config's text.
 ///
 /// For example, `(plan|ship)` becomes `(review|plan|ship)` when upstream adds the skill `review`.
 pub fn with_new_skills(old: &Snapshot, new: &Snapshot) -> Result<String> {

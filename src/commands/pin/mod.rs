@@ -90,7 +90,8 @@ fn default_name(path: &str, lock: &Lock) -> Result<String> {
     }
 }
 
-/// Plans to fetch again each copy in `upstream/` that differs from the lock file. Returns the folders of those copies.
+/// Plans to restore each copy in `upstream/` that differs from the lock file, by fetching it again. Returns the folders
+/// of those copies.
 pub fn restore(workspace: &Workspace) -> Result<(Vec<String>, Plan)> {
     let lock = workspace.pins()?;
     let mut plan = Plan::default();

@@ -120,8 +120,8 @@ pub fn run(session: &ResolveSession, request: &ResolveRequest<'_>) -> Result<(Re
     Ok((resolved, plan))
 }
 
-/// Warns of the links and the names of files that `writes` break or mislead. `next` is the workspace with `writes`
-/// applied, and `after` is its audit.
+/// Returns a warning for each link or mention of a file that `writes` break, and for each link that `writes` redirect
+/// to another heading. `next` is the workspace with `writes` applied, and `after` is its audit.
 fn reference_warnings(
     session: &ResolveSession,
     writes: &[Write],

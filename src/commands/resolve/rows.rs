@@ -23,8 +23,8 @@ pub struct ResolveRequest<'a> {
     pub whole_section: bool,
 }
 
-/// The placeholder reason for text that the port added, and that resolving a conflict has moved under another heading.
-/// The text's old reason may be untrue there, so the gate fails until a person confirms or replaces that reason.
+/// The placeholder reason for the port's own text, when resolving a conflict has moved that text under another heading.
+/// The old reason may be untrue under the new heading, so the gate fails until a person confirms or replaces it.
 const TO_RENEW: &str = "TODO";
 
 /// Returns the findings that need a reason after resolving. `after` is the audit of the resolved port.
@@ -58,8 +58,9 @@ fn findings_needing_reason<'a>(
     };
     let others = after.findings.iter().filter(|it| it.is_open() && !it.is_in_conflict());
     left.extend(others.filter(belongs).filter(|it| !known.contains(&it.id)));
-    // `--take upstream` must not give a reason to unexplained text that the user typed outside the conflicts.
-    // Resolving may move such text so that its finding looks new, so recognize the text by its file and its words.
+    // The user may have typed text outside the conflicts without explaining it. `--take upstream` must not give that
+    // text a reason. Resolving may move the text so that its finding looks new, so recognize it by its file and its
+    // words.
     let unexplained =
         session.audit.findings.iter().filter(|it| it.is_open() && !it.is_in_conflict());
     let typed: HashSet<_> =

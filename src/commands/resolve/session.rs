@@ -22,8 +22,8 @@ pub struct ResolveSession {
     pub(super) usage: RenameUsage,
     pub(super) stored: Conflicts,
     pub(super) audits: SavedAudits,
-    /// Whether the user's config turns on the lint for broken links. The config in `snapshot` cannot tell, because
-    /// `resolve` always turns that lint on there.
+    /// Whether the user's config turns on the lint for broken links. `snapshot.config` cannot tell, because `load`
+    /// always turns that lint on.
     pub(super) checks_links: bool,
     /// The conflicts that are still to be resolved, with their current line numbers.
     pub conflicts: Vec<OpenConflict>,
@@ -39,9 +39,9 @@ impl ResolveSession {
         let waiting: HashSet<_> = audit.findings.iter().flat_map(|it| &it.conflicts).collect();
         let all = stored.all.iter().filter(|it| waiting.contains(&it.id)).collect();
         let mut conflicts = Resolver { snapshot: &snapshot, usage: &usage }.open(all)?;
-        // Leave out the conflicts that the user settled by hand, by copying upstream's text into the port. The
-        // exception is when a finding belongs only to such conflicts. Those stay listed, because `resolve` can give a
-        // finding a reason only through one of its conflicts.
+        // Leave out the conflicts that the user settled by hand, by copying upstream's text into the port. But if all
+        // the conflicts of a finding were settled that way, keep them listed: `resolve` can give a finding a reason
+        // only through one of its conflicts.
         let taken: HashSet<_> = conflicts.iter().filter(|it| it.is_taken).map(|it| it.id).collect();
         let alone =
             audit.findings.iter().filter(|it| it.conflicts.iter().all(|id| taken.contains(id)));
@@ -68,7 +68,8 @@ impl ResolveSession {
         self.audit.findings.iter().filter(waits).count()
     }
 
-    /// Returns the files that have an open conflict, and in which the user kept the port's text after an earlier sync.
+    /// Returns the files where the user chose to keep the port's text after an earlier sync, according to that sync's
+    /// report. Only files with an open conflict are considered.
     pub fn kept_before(&self, workspace: &Workspace) -> Result<BTreeSet<&str>> {
         let mut kept = BTreeSet::new();
         let files = BTreeSet::from_iter(self.conflicts.iter().map(|it| &*it.stored.file));

@@ -64,7 +64,7 @@ pub fn fetch(
         }
         _ if target.is_dir() => {
             // The folder given with `--to` may be upstream's whole repository, or just the subfolder that was ported.
-            // So look inside the subfolder that the lock file records (`pinned`) only if the given folder has one.
+            // The lock file records that subfolder (`pinned`). Descend into it only if the given folder contains it.
             let subdir = request.subdir.or(pinned.filter(|subdir| target.join(subdir).is_dir()));
             Source { origin: &origin, rev: None, subdir }
         }
@@ -111,7 +111,7 @@ pub fn fetch(
     }
 }
 
-/// Returns advice for a user whose `sync --to` folder is too high or too low in upstream's tree. `old` are the paths of
+/// Returns advice for a user who gave `sync --to` a parent folder or a subfolder of upstream. `old` are the paths of
 /// the old upstream, and `new` are the files in the given folder.
 ///
 /// Returns `None` unless adding or removing a leading folder makes at least half of the paths match.
