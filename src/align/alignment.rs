@@ -56,7 +56,8 @@ impl<'a> Alignment<'a> {
         Self::new(files, loaded.map(|file| Some(file.clone())), |it| search::run(it, renames))
     }
 
-    /// Aligns `loaded`, which are the two files of `files`. Only the first call for a `FilePair` searches them.
+    /// Aligns the two files of `files`, which are given in `loaded`. The first call for a `FilePair` runs the costly
+    /// search and saves the result in `files`. Later calls reuse that result.
     pub(super) fn searching_once(
         files: &'a FilePair,
         loaded: [Option<LoadedFile>; 2],

@@ -81,7 +81,7 @@ impl<'a> PairedFile<'a> {
 
     /// Whether two blocks match well enough to pair their heads, even if one head has an exact match elsewhere.
     /// Their bodies must share one identical sentence or two similar ones.
-    /// Two sections also need similar headings, because an unlike heading over the same text is just a new heading.
+    /// Two sections also need similar headings: a very different heading over the same text counts as a new heading.
     fn is_strong_match(&self, own: &BlockWithHead<'_>, other: &BlockWithHead<'_>) -> bool {
         let own_head = self.document.joined(own.head.clone());
         let other_head = self.other.joined(other.head.clone());

@@ -61,7 +61,8 @@ fn pair_as_renamed(matching: &mut Matching<'_>, renames: &Renames<'_>) -> bool {
     }
     let renamed =
         Vec::from_iter(upstream.sentences().map(|it| (renames.apply(it.text()), it.container())));
-    // Look for a sentence that the renames turn into another sentence, which they change too.
+    // Go on only if the renames turn one upstream sentence into another that they also change, as when "Use large"
+    // becomes "Use medium" and "Use medium" becomes "Use small".
     let both = upstream.sentences().zip(&renamed).map(|(it, (text, _))| (it.text(), &**text));
     let changed = HashMap::from_iter(both.filter(|(before, after)| before != after));
     if !changed.values().any(|after| changed.contains_key(after)) {

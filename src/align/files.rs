@@ -25,8 +25,8 @@ const SAME_FILE_BY_NAME: Similarity = Similarity::percent(15);
 /// How similar the words of two paths must be for the files to need less content in common ([`SAME_FILE_BY_NAME`]).
 const ALIKE_NAMES: Similarity = Similarity::percent(75);
 
-/// An upstream file and a port file may be the only unpaired files with the same [`short_name`]. They then pair if the
-/// port file has this percentage of the upstream file's three-word sequences.
+/// Applies if exactly one unpaired upstream file and one unpaired port file have a given [`short_name`]. The two pair
+/// if the port file has this percentage of the upstream file's three-word sequences.
 /// A port that keeps a third of the sentences has about this much, since sequences that span two sentences are lost.
 const SAME_NAME_PERCENT: usize = 25;
 

@@ -78,8 +78,8 @@ impl<'a> Index<'a> {
 
     /// For each of the rarest words of `text`, rarest first, returns the indices of the texts indexed under that word.
     fn lists(&self, text: &[u32]) -> impl Iterator<Item = &[u32]> {
-        // Words that no indexed text has are the rarest of all, so they use up places among the rarest words.
-        // They have no lists to look up, so only the remaining places go to known words.
+        // Only a limited number of the rarest words are looked up. A word that no indexed text has is rarest of all,
+        // so it counts towards that number, although it has no list. Fewer of the known words are then needed.
         let known = text.iter().filter_map(|word| self.words.get(word));
         let mut ranked = Vec::from_iter(known.map(|&at| (self.ranks[at as usize], at as usize)));
         let length = (ranked.len() + 1).saturating_sub(self.threshold.least_shared(text.len()));

@@ -68,8 +68,8 @@ impl<'a> Side<'a> {
         self.word_ids.get(index).unwrap_or_default()
     }
 
-    /// Saves no unpaired sentence if all are short, because the search for text that moved between files needs a long
-    /// sentence to start from.
+    /// Saves this side's words and its unpaired sentences. If all of those sentences are short, they are left out,
+    /// because the search for text that moved between files needs a long sentence to start from.
     fn save(&self) -> SavedSide {
         let has_long = self.free().any(|index| self.words(index).len() >= MIN_DISTINCTIVE_WORDS);
         let leftovers = self.free().take_while(|_| has_long).map(|index| self.sentence(index));

@@ -1,4 +1,5 @@
-//! Lets two identical sentences of one file trade partners. That changes no verdict, only which copy it is about.
+//! Lets two identical sentences of one file trade partners, that is, the sentences that they are paired with.
+//! A trade changes only which of the two copies gets which verdict.
 
 use super::matching::Matching;
 use super::pair::{Pair, Placement, Run};

@@ -85,7 +85,8 @@ impl<'a> Renames<'a> {
         self.rules[self.rules.partition_point(|rule| rule.0 < index)].1
     }
 
-    /// Whether one of these rules may match in `document` what another rule writes.
+    /// Whether these rules may form a chain in `document`: one rule matches a term that another rule writes, as with
+    /// `large` to `medium` and `medium` to `small`.
     pub fn may_chain_in(&self, document: &Document) -> bool {
         self.rules().any(|(_, rule)| rule.may_follow_another_in(document.all_text()))
     }

@@ -1,9 +1,9 @@
 //! Corrects how repeated sentences are paired, going by the rest of their block or section.
 //!
-//! Two examples may start with the same lines. If the port drops the first example, pairing equal lines in order takes
-//! the start of the remaining example from the dropped one. A sync would then apply upstream's edits to the wrong
-//! example. So if a block is paired with parts of several blocks, and one of those has a copy of each part, the
-//! block is paired with that one alone.
+//! Two examples may start with the same lines. If the port drops the first example, pairing equal lines in order
+//! matches the start of the port's remaining example with the dropped one. A sync would then apply upstream's edits to
+//! the wrong example. So if a block's partners (the sentences that it is paired with) lie in several blocks, and one of
+//! those blocks has a copy of every partner, the pairs are moved to those copies.
 
 use std::ops::Range;
 
@@ -35,7 +35,8 @@ fn container(sentence: Sentence<'_>) -> Range<usize> {
     sentence.block().outward().find(is_container).map_or(0..0, Block::sentences)
 }
 
-/// Pairs each repeated sentence within the block that its neighbours are paired with. Returns whether any pair changed.
+/// Where a sentence has several copies to pair with, picks the copy in the block that its neighbours are paired with.
+/// Returns whether any pair changed.
 pub fn correct(matching: &mut Matching<'_>) -> bool {
     let is_in_order = matching.pairs.is_sorted_by_key(|it| it.upstream.start)
         && matching.pairs.is_sorted_by_key(|it| it.port.start);
@@ -44,7 +45,7 @@ pub fn correct(matching: &mut Matching<'_>) -> bool {
     }
     let mut partners = Partners::new(matching);
     let mut has_changed = false;
-    // The smallest blocks come last, so that they have the last word.
+    // The smallest blocks come last, so that their trades overrule those of the larger blocks.
     for around in [container, leaf] {
         for side in [PORT, UPSTREAM] {
             for block in divided_blocks(&partners, side, around) {
@@ -58,7 +59,7 @@ pub fn correct(matching: &mut Matching<'_>) -> bool {
     has_changed
 }
 
-/// Returns the blocks of `side` whose partners jump from one block to another.
+/// Returns the blocks of `side` whose sentences are paired with sentences in more than one block of the other side.
 fn divided_blocks(partners: &Partners<'_, '_>, side: usize, around: Around) -> Vec<Range<usize>> {
     let own = partners.document(side);
     let other = partners.document(other_side(side));
@@ -79,8 +80,8 @@ fn divided_blocks(partners: &Partners<'_, '_>, side: usize, around: Around) -> V
     blocks
 }
 
-/// Looks for one block on the other side that could supply all partners of `block`. Returns the trades that make it do
-/// so, each as `(current partner, its copy in that block)`.
+/// Looks for one block on the other side that holds each partner of `block`, or a copy of it. Returns the trades that
+/// move the pairs into the block found, each as `(current partner, its copy)`.
 fn trades(
     partners: &Partners<'_, '_>,
     side: usize,

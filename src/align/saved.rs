@@ -6,12 +6,13 @@ use super::pair::Pair;
 use super::word_ids::PackedWordIds;
 use crate::text::{Container, Sentence};
 
-/// Holds the search of a pair of files, once an audit has made it. Its clones share that search.
+/// Holds the result of searching a pair of files, once the search has run. Clones of the cell share that result.
 pub type SearchCell = Arc<OnceLock<Arc<Search>>>;
 
 #[derive(Debug)]
 pub struct Search {
-    /// Each pair, with the number of times that it repeats one sentence further on in both files.
+    /// The pairs, run-length encoded. `(pair, 3)` stands for `pair` and two more like it, each one sentence further on
+    /// in both files.
     pub pairs: Box<[(Pair, u32)]>,
     pub upstream: SavedSide,
     pub port: SavedSide,

@@ -1,7 +1,8 @@
 //! Searches a pair of files for the sentences that are identical or similar.
 //!
-//! This is the costly part of an alignment. The later steps are cheap, but they depend on the sentences that moved to
-//! other files, which are known only once every file has been searched. So the result is saved for them.
+//! This is the costly part of an alignment. The later steps are cheap, but they need to know which sentences moved to
+//! other files, and that is known only once every file has been searched. So the search's result is saved, and those
+//! steps can run again from it.
 
 use super::matching::Matching;
 use super::rename::Renames;

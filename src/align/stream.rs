@@ -33,7 +33,8 @@ pub struct Streamed<T> {
 /// The results of an earlier run, which are reused for the pairs of files that have not changed.
 pub struct Earlier<'a, T> {
     pub pairs: &'a [FilePair],
-    /// Whether the renames still act on the text of a pair of files as they did, for an index into `pairs`.
+    /// Takes an index into `pairs`. Returns whether the renames have the same effect on that pair's text as they had in
+    /// the earlier run.
     pub has_same_renames: &'a (dyn Fn(usize) -> bool + Sync),
     /// Returns the earlier result for an index into `pairs`.
     /// `None` if a change outside that pair's two files has made the result out of date.
@@ -48,7 +49,8 @@ struct Visit<T> {
 }
 
 impl<T> Earlier<'_, T> {
-    /// If `pair` need not be searched again, gives it the earlier search, and returns its index in the earlier run.
+    /// Gives `pair` the search result from the earlier run, if that result is still valid. Then returns the index that
+    /// `pair` had in that run.
     fn pass_on_search(&self, pair: &FilePair) -> Option<usize> {
         let first = self.pairs.partition_point(|it| it.path() < pair.path());
         let mut at_path = self.pairs[first..].iter().take_while(|it| it.path() == pair.path());
@@ -95,7 +97,7 @@ impl Aligner<'_> {
         earlier: Option<Earlier<'_, T>>,
         visit: impl Fn(&Alignment<'_>) -> Result<T> + Sync,
     ) -> Result<Streamed<T>> {
-        // Pass on all searches first, since the visit of one pair may follow a link into another.
+        // Give every pair its earlier search result first, since visiting one pair may follow a link into another.
         let known = |pair| earlier.as_ref()?.pass_on_search(pair);
         let known: Vec<_> = pairs.par_iter().map(known).collect();
         let first_visit = |nth: usize, pair: &FilePair| {
@@ -110,9 +112,9 @@ impl Aligner<'_> {
         self.across_files(pairs, Error::gather(visits)?, earlier.map_or(&[], |it| it.pairs), visit)
     }
 
-    /// Finds the sentences that moved between files, then completes the affected alignments anew and visits them.
-    /// `visits` holds results that were computed before this search, which can run only once all files have been read.
-    /// Such moves are rare, so most of those results are kept.
+    /// Finds the sentences that moved between files, then aligns and visits the affected pairs of files again.
+    /// These moves can be found only once all files have been read, so the results in `visits` were computed without
+    /// looking for them. Moves are rare, so most of those results are kept.
     fn across_files<T: Send>(
         &self,
         mut pairs: Vec<FilePair>,
@@ -144,7 +146,7 @@ impl Aligner<'_> {
     /// Aligns one pair of files, with the same result as in [`stream`](Self::stream). `all` is the list of pairs that
     /// `stream` returned, and `pair` is one of them.
     ///
-    /// The first call saves its search in `pair`. So later calls keep to the renames of the first.
+    /// The first call saves its search result in `pair`. Later calls reuse that result, even if their renames differ.
     pub fn align<'f>(&self, pair: &'f FilePair, all: &'f [FilePair]) -> Result<Alignment<'f>> {
         self.align_with_loaded(pair, all, &[])
     }

@@ -62,8 +62,8 @@ impl WordIds {
     }
 }
 
-/// [`WordIds`] that take no memory for the sentences without words. Each other sentence is stored as its index, the
-/// number of its words, and those words.
+/// A compact form of [`WordIds`], in which a sentence without words takes no memory. A sentence with words is stored as
+/// its index, the number of its words, and those words.
 #[derive(Debug)]
 pub struct PackedWordIds(Box<[u32]>);
 

@@ -91,8 +91,8 @@ impl Links {
     }
 
     /// Returns a copy that also resolves links to the files and headings that a sync is about to write.
-    /// `new` lists the new files. `new_anchors` takes the path of an upstream file, and returns more headings of that
-    /// file whose anchor differs in the port.
+    /// `new` lists the new files. `new_anchors` takes the path of an upstream file, and returns changed anchors to add
+    /// to those already known for that file.
     pub fn after_sync(
         &self,
         new: impl Iterator<Item = Page>,

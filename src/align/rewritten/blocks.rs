@@ -13,8 +13,8 @@ use crate::align::sequence::heaviest_chain;
 use crate::model::side::{PORT, UPSTREAM};
 use crate::text::{Document, Medium, Role, Sentence};
 
-/// Between two paired sentences, upstream and the port may have the same sequence of block types. This bonus is then
-/// added to the match score of the first block on each side, of the second block on each side, and so on.
+/// Added to the match score of two blocks at the same position in a gap (the text between two paired sentences).
+/// Applies only if upstream and the port have the same sequence of block types in that gap.
 const SAME_PLACE_BONUS: i32 = 22;
 
 /// Two blocks other than headings get [`SAME_PLACE_BONUS`] only if one has at least this many words.
