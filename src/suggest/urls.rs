@@ -49,7 +49,8 @@ pub fn urls(maps: &Maps, audit: &Audit, ported: &[Ported]) -> Vec<Suggestion> {
         let votes =
             Vec::from_iter(votes.iter().filter(|it| host_and_path(it.upstream).1 == folder));
         // Choose between `https://example.com/docs` and plain `/docs`. Include the domain only if the port changed at
-        // least half of the links to it. Otherwise `sync` would rewrite links that the port means to keep.
+        // least half of the links that start with the full URL. Otherwise `sync` would rewrite links that the port
+        // means to keep.
         let hosted = commonest(votes.iter().map(|it| it.upstream).filter(|it| *it != folder));
         let hosted = hosted.filter(|&(url, changed)| {
             let link = format!("]({url}/");

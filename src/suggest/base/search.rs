@@ -63,8 +63,9 @@ pub fn search<'a>(
     let (ballots, fits) = votes::count(&graph, &effects);
     let differences = |commit: usize| fits[commit].differences(port.sentences);
 
-    // A commit that touches none of the port's sentences shares the same text with the port as its parent does.
-    // Prefer the oldest commit of such a run. If the base commit is too new, the next sync misses upstream's changes.
+    // A commit that touches none of the port's sentences has just as much in common with the port as its parent.
+    // Among consecutive commits that tie in this way, prefer the oldest. If the base commit is too new, the next sync
+    // misses upstream's changes.
     let mut oldest = Vec::with_capacity(history.len());
     for (commit, effect) in effects.iter().enumerate() {
         let parent = graph.first_parent(commit).filter(|_| !touches_port(effect));
@@ -129,8 +130,9 @@ fn touches_port(effect: &Effect<'_>) -> bool {
 }
 
 impl Base {
-    /// Whether there is too little evidence for the base commit: it has under a third of the port's sentences, and too
-    /// few commits support it, or too many contradict it. This is typical of a translation.
+    /// Whether there is too little evidence for the base commit, as is typical of a translation. The commit then has
+    /// under a third of the port's sentences, and the votes are unclear: too few commits support it, or too many
+    /// contradict it.
     pub fn is_a_guess(&self) -> bool {
         let is_clear = self.agreeing >= 10 && self.agreeing >= 5 * self.disagreeing;
         3 * self.fit.shared < self.sentences && !is_clear

@@ -1,5 +1,5 @@
-//! Walks upstream's git history. For each commit, works out which sentences upstream gains or loses, counting only
-//! those that the port has too.
+//! Walks upstream's git history. For each commit, works out which sentences and files upstream gains or loses, and
+//! whether the port has them.
 
 use foldhash::HashMap;
 

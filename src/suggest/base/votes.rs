@@ -52,8 +52,8 @@ pub struct Ballot {
     pub gained: usize,
     /// How many of the port's sentences this commit was the last to remove.
     lost: usize,
-    /// How many sentences that the port lacks this commit was the first to add, minus how many such sentences it
-    /// removed. Never below 0.
+    /// Counts sentences that the port lacks: those that this commit was the first to add, minus those that it removed.
+    /// Never below 0.
     lacking: usize,
     has_absent_file: bool,
 }
@@ -66,7 +66,7 @@ impl Ballot {
     /// often omit files.
     pub fn vote(&self) -> isize {
         /// If a commit added 100 sentences and the port has just 2 of them, that is chance.
-        /// The port must have at least one added sentence for every this many that it lacks.
+        /// Of the added sentences, the port may lack at most this many for each one that it has.
         const MAX_LACKING_PER_GAINED: usize = 10;
         if self.gained > self.lost && self.gained * MAX_LACKING_PER_GAINED >= self.lacking {
             VOTE
@@ -120,7 +120,7 @@ pub fn count(graph: &Graph, effects: &[Effect<'_>]) -> (Vec<Ballot>, Vec<Fit>) {
 }
 
 /// Finds the commit that is responsible for each trace. An addition belongs to the first commit that made it.
-/// A removal belongs to the last commit that made it. A merge commit counts only if no earlier commit made it.
+/// A removal belongs to the last commit that made it, but to a merge only if no earlier commit made that removal.
 fn authors<'a>(graph: &Graph, effects: &[Effect<'a>]) -> HashMap<Trace<'a>, usize> {
     let mut authors = HashMap::default();
     for (commit, effect) in effects.iter().enumerate() {

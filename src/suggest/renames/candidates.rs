@@ -127,8 +127,8 @@ impl Candidate {
         Some(Self { rule, threshold, seen, member: None })
     }
 
-    /// How often the old term may occur upstream before the replacements seen fall below `threshold.percent` of its
-    /// occurrences. For 4 replacements and 20 percent, that is 20.
+    /// The most times that the old term may occur upstream, if the replacements seen are to make up `threshold.percent`
+    /// of its occurrences. For 4 replacements and 20 percent, that is 20.
     pub fn most_matches(&self) -> usize {
         self.seen * 100 / self.threshold.percent
     }

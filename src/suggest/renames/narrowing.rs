@@ -92,8 +92,8 @@ fn keep_exceptions(rule: &mut Rename, uses: &mut Vec<Use<'_>>) {
     }
     // Skip rare terms. A later step may exclude them all at once, such as by limiting the rule to a folder.
     let is_exception = |it: &Tally| {
-        /// A term becomes an exception only if the port fails to rename it in at least two places, and in more than
-        /// one in this many of all the rule's matches.
+        /// A term becomes an exception only if the port fails to rename it in at least two places. Those places must
+        /// also be more than `1 / ONE_IN` of all the rule's matches.
         const ONE_IN: usize = 50;
         let is_common = ONE_IN * (it.kept + it.other) > uses.len().max(ONE_IN);
         is_common && if rule.has_forms() { !it.agrees() } else { it.made == 0 }

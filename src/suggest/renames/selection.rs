@@ -219,7 +219,8 @@ fn upstream_uses_new_term(candidate: &Candidate, uses: &[Use<'_>], ported: &[Por
     !is_part && own.nth(uses.len().max(1) - 1).is_some()
 }
 
-/// Drops the candidates that the port makes too rarely, such as a word replaced twice that upstream uses 500 times.
+/// Drops the candidates that the port follows too rarely, such as a word that upstream uses 500 times and the port
+/// replaces twice.
 /// This only counts occurrences, which is far cheaper than checking what the port has at each one.
 /// Candidates in a group of names share one rule, so they all pass here. `with_uses` counts them name by name.
 fn drop_unlikely(candidates: Vec<Candidate>, ported: &[Ported]) -> Vec<Candidate> {
