@@ -1,5 +1,5 @@
-//! Reads YAML front matter into values, as a host would when it loads the file. These values are not what is compared
-//! with upstream: `yaml.rs` makes that text.
+//! Reads YAML front matter into values, as a host would when it loads the file. The comparison with upstream does not
+//! use these values. It uses the text that `yaml.rs` makes.
 
 use foldhash::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle};
