@@ -22,7 +22,8 @@ const ALLOWED_BEFORE: [&str; 36] = [
 /// Words after "step 2" that point to some other list, as in "step 2 of the guide".
 const DISALLOWED_AFTER: [&str; 4] = ["of", "in", "from", "there"];
 
-/// The step numbers that `sentence` cites in its own file: 2 and 3 for "Repeat steps 2 and 3".
+/// The step numbers that `sentence` cites: 2 and 3 for "Repeat steps 2 and 3". Skips references that may mean a list in
+/// another file.
 pub fn cited(sentence: Sentence<'_>) -> impl Iterator<Item = u32> {
     static CITATION: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\b[Ss]teps? ([0-9]+(?:(?:,| and| or| to| through) [0-9]+|[-–][0-9]+)*)\b")
@@ -110,7 +111,8 @@ impl<'a> Steps<'a> {
         only(&|step| around.contains(&step.list)).or_else(|| only(&is_beside))
     }
 
-    /// Returns the only heading that calls itself "Step" with this `number`.
+    /// Returns the heading that has this step `number`, such as "Step 2: Boil" or "2. Boil". `None` unless there is
+    /// exactly one.
     pub fn titled(&self, number: u32) -> Option<&Step> {
         let all = self.numbered.get(&number)?.iter().map(|&nth| &self.all[nth]);
         let mut titled = all.filter(|step| {

@@ -106,8 +106,8 @@ impl Document {
         headings.iter().zip(slugs).map(anchor).collect()
     }
 
-    /// Calls `visit` with the [anchors](Self::anchors) that can be found without parsing again. That is
-    /// nearly all of them: headings with no markup but code spans, and `<a name="x">`.
+    /// Calls `visit` with the [anchors](Self::anchors) that can be found without parsing again. Nearly all can: those
+    /// from `<a name="x">`, and those from headings whose only markup is code spans.
     pub(crate) fn plain_anchors(&self, mut visit: impl FnMut(&str)) {
         let mut anchor = String::new();
         for sentence in self.sentences() {
