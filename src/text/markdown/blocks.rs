@@ -196,8 +196,9 @@ impl<'a> Walker<'a, '_> {
         self.text[..at].trim_end().ends_with("-%}")
     }
 
-    /// Handles a horizontal rule, which is normally just formatting. GitHub shows it as text in two cases:
-    /// inside an HTML block, and when `---` stands right below a link definition. Below `-%}` it matters too.
+    /// Handles a horizontal rule, which is normally just formatting. GitHub shows it as text in two cases: inside an
+    /// HTML block, and when `---` stands right below a link definition. A rule below a tag that ends in `-%}` also
+    /// changes the page. In these three cases, the rule becomes a sentence.
     fn rule(&mut self, range: Range<usize>) {
         self.begin_block(range.start, range.end);
         let start = self.origin.file_range(range.clone()).start;
@@ -323,8 +324,8 @@ impl<'a> Walker<'a, '_> {
                     let whole = block.file_range(whole);
                     self.builder.tree.open_leaf(BlockKind::Comment, whole.start);
                     // An unclosed comment hides the rest of the page. Even an empty comment breaks an MDX build, and
-                    // stops a `-%}` above it from trimming. Record these as a sentence, so that they count as
-                    // differences.
+                    // stops a `-%}` above it from trimming whitespace. In these three cases, add `<!--` as a sentence,
+                    // so that the comment counts as a difference.
                     let follows_trim = self.builder.prose.text.trim_end().ends_with("-%}");
                     if is_open || is_empty && (self.dialect == Dialect::Mdx || follows_trim) {
                         let end = if is_open { whole.start + "<!--".len() } else { whole.end };
@@ -333,7 +334,8 @@ impl<'a> Walker<'a, '_> {
                     }
                     self.builder.prose.open_markup(whole.start);
                     for (line, span) in block.lines(inside) {
-                        // Each item of a list that is commented out stays a sentence, and so can pair with the item.
+                        // If a list is commented out, start a new sentence at each item. Each can then pair with the
+                        // same item in a version of the file where the list is not commented out.
                         if after_marker(line.trim_start()).is_some() {
                             self.builder.end_block(Medium::Comment, Role::Body);
                         }

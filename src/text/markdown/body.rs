@@ -20,9 +20,9 @@ use crate::text::split::margin::after_marker;
 use crate::text::split::syntax::{self, Dialect};
 use crate::text::tree::record::DocumentData;
 
-/// To reuse the sentences of a similar file, the text is matched against that file's chunks (groups of top-level
-/// blocks). This many chunks after the last match are tried first. After more than this many misses in a row, all
-/// chunks are searched through a hash table.
+/// How many chunks (groups of top-level blocks) of a similar file [`split_reusing`] tries first, starting after the
+/// last chunk that matched. If that fails more than this many times in a row, it searches all chunks, using a hash
+/// table.
 const NEARBY_CHUNKS: usize = 6;
 
 /// Splits `source` into sentences and adds them to `builder`. Starts at byte `body`, where the front matter ends.

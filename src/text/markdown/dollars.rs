@@ -5,8 +5,8 @@ use crate::text::words::joins;
 /// The placeholder that hides a `$` from the parser when it does not start math.
 pub const DOLLAR: &str = "\u{1}";
 
-/// The offsets of dollar signs that start math for the parser but not for GitHub, as in `$HOME/$USER`.
-/// On GitHub, math cannot touch a word or contain a backtick.
+/// The offsets of dollar signs that start math for the parser but not for GitHub, as in `$HOME/$USER`. On GitHub, math
+/// cannot contain a backtick, or have a letter or digit right outside its `$` signs.
 pub fn non_math_dollars(text: &str) -> Vec<usize> {
     let mut signs = memchr::memchr_iter(b'$', text.as_bytes()).peekable();
     let mut found = Vec::new();

@@ -56,8 +56,8 @@ impl<'a> Walker<'a, '_> {
                 if !id.is_empty() {
                     self.use_reference(&id, url.len() + title.len(), references)?;
                 }
-                // The parser reads `[a]\[b]` as a link, but GitHub does not. Keep a backslash in the text,
-                // to tell this from a real link.
+                // The parser reads `[a]\[b]` as a link, but GitHub does not. Keep a backslash in the text, so that it
+                // differs from the real link `[a][b]`.
                 let has_escaped_label = !id.is_empty() && self.text[range.clone()].contains("]\\[");
                 // `[https://a.org](https://a.org)` is treated as the autolink `<https://a.org>`.
                 let rest = self.text[range.clone()]
@@ -368,8 +368,8 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    /// Ends the open list at an unindented closing tag such as `</div>`. CommonMark would add the tag to
-    /// the last item instead. The list stays open if it has an indented line below the tag.
+    /// Ends the open list at an unindented closing tag such as `</div>`. CommonMark would add the tag to the last item
+    /// instead. The list stays open if that item goes on below the tag with an indented line.
     fn leave_list(&mut self, tag: usize) {
         let Some(&OpenContainer { block, end, .. }) = self.containers.first() else { return };
         let rest = &self.text[tag..end.max(tag)];

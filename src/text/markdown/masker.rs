@@ -66,8 +66,8 @@ struct Masker<'a> {
     text: &'a str,
     dialect: Dialect,
     masks: Vec<Mask>,
-    /// The failed searches for a closing delimiter such as `}}`: the delimiter, and the offset at which the
-    /// search ended. Saves searching the same text again.
+    /// Each entry is a closing delimiter, such as `}}`, that a search did not find, and the offset at which that search
+    /// ended. Saves searching the same text again.
     unclosed: Vec<(&'a str, usize)>,
     /// The end offset of the paragraph in which a template tag was last opened. Cached for the paragraph's
     /// other tags.
@@ -258,9 +258,9 @@ impl<'a> Masker<'a> {
         }
     }
 
-    /// Recognises template syntax, such as `{{ name }}` or `{: .lead }`, at byte `open`. Returns the kind of mask to
-    /// use if the syntax is alone on its line, and the syntax's end offset. The search stops at byte `limit`, which
-    /// defaults to the end of the paragraph. `may_have_attributes` is set for a heading that ends in `}`.
+    /// Recognises template syntax, such as `{{ name }}` or `{: .lead }`, at byte `open`. Returns a kind of mask and the
+    /// syntax's end offset. The kind applies only if the syntax is alone on its line. The search stops at byte `limit`,
+    /// which defaults to the end of the paragraph. `may_have_attributes` is set for a heading that ends in `}`.
     fn template(
         &mut self,
         open: usize,
@@ -358,7 +358,7 @@ impl<'a> Masker<'a> {
         Some(self.push(MaskKind::CutTable, rows.start + margin..self.table_end, margin))
     }
 
-    /// If `text[range]` is a tag that wraps code, such as `{{< highlight >}}`, returns its kind and its name.
+    /// If `text[range]` is a tag that wraps code, such as `{{< highlight >}}`, returns its delimiters and its name.
     fn code_tag(&self, range: Range<usize>) -> Option<(&'static Template, &'a str)> {
         let tag = &self.text[range];
         let template = Template::at_start_of(tag).filter(|_| self.dialect != Dialect::Mdx)?;

@@ -87,9 +87,8 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// Flags the last sentence of indented text in an MDX file, if MDX would merge the next line into that text. The
-    /// text ends at byte `end`. The parser reads it as code, but MDX reads it as a paragraph, which can absorb a line
-    /// such as `---`.
+    /// The parser reads an indented block as code. MDX reads it as a paragraph, which can absorb a line such as `---`
+    /// right below it. If that happens to the block that ends at byte `end`, flags the block's last sentence.
     pub(super) fn flag_if_line_below_joins(&mut self, end: usize) {
         let rest = &self.text[self.text[..end].trim_end().len()..];
         if rest.split('\n').nth(1).is_some_and(joins_paragraph_above) {
@@ -166,8 +165,8 @@ impl Walker<'_, '_> {
         if may_break && matches!(mask.kind, MaskKind::Attributes | MaskKind::Colon) {
             self.builder.end_block(Medium::Prose, self.role);
         }
-        // Once the template has run, the line `{% if a %}- Stir.` starts a list item. So the line break and the
-        // indentation before the tag matter. Add them to the text as `⏎` and `␣`.
+        // In the built page, the line `{% if a %}- Stir.` becomes a list item. So the line break and the indentation
+        // before the tag matter. Add them to the text as `⏎` and `␣`.
         let is_first =
             || self.text[..mask.range.start].trim_end_matches([' ', '\t']).ends_with('\n');
         let after = &self.text[mask.range.end..];
@@ -182,7 +181,7 @@ impl Walker<'_, '_> {
         }
         self.template(mask);
         // `{#id}` gives its heading an id, but not from inside emphasis, as in `# *Soup {#id}*`. Append a `*` in that
-        // case, so that the two headings compare as different.
+        // case, so that the heading differs from `# Soup {#id}`.
         if self.role == Role::Heading
             && !self.open_inlines.is_empty()
             && heading_id(&self.text[mask.range.clone()]).is_some()

@@ -109,7 +109,7 @@ pub struct Walker<'a, 'b> {
     pub pending_bars: usize,
     /// The column at which the header of the last table starts.
     pub table_column: usize,
-    /// In MDX, how many more tags the text of this block has opened than closed.
+    /// In MDX, the number of opening tags minus the number of closing tags in the current block.
     pub open_tags: isize,
     /// Whether the text is between `<code>` and `</code>`, where curly quotes are not formatting.
     pub is_in_code_tag: bool,
