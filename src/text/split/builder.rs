@@ -111,8 +111,8 @@ impl Builder {
         self.prose.next_block();
     }
 
-    /// Markdown such as a link, a list, a heading or the backticks around a tag is not rendered inside an HTML block.
-    /// Flags the sentences that use such Markdown. `first` is the index of the HTML block's first sentence.
+    /// An HTML block does not render Markdown such as a link, a list, a heading or the backticks of `` `<br>` ``. Flags
+    /// the sentences that use such Markdown. `first` is the index of the HTML block's first sentence.
     pub fn flag_unrendered_in_html(&mut self, first: usize) {
         let depth = |block: u32| self.tree.nodes[block as usize].depth;
         let outside = self.records[first..].iter().map(|it| depth(it.block)).min();
@@ -133,8 +133,8 @@ impl Builder {
         }
     }
 
-    /// Whether the sentence before the last one is in a paragraph that is nested deeper, in quotes or lists, than the
-    /// last sentence. An example is a `:::` line below `> Stir.`
+    /// Whether the last sentence follows a paragraph that is inside more quotes or lists than the sentence itself. An
+    /// example is a `:::` line below `> Stir.`
     pub fn last_follows_deeper_paragraph(&self) -> bool {
         let [.., above, last] = &self.records[..] else { return false };
         let [above, last] = [above, last].map(|it| &self.tree.nodes[it.block as usize]);

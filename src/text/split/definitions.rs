@@ -16,8 +16,8 @@ struct Definition {
     text: String,
     span: Range<usize>,
     block: u32,
-    /// Whether this link definition is indented at least four columns more than the first of the
-    /// definitions that it stands with. Some renderers then read it as code.
+    /// Whether this link definition is indented at least four columns more than the first one in the same gap between
+    /// blocks. Some renderers then read it as code.
     is_indented: bool,
 }
 
@@ -69,8 +69,8 @@ impl Definitions {
         self.found.last().map_or(0, |it| it.span.end)
     }
 
-    /// Adds a sentence for each unused definition, and for each one that a renderer may read as code or shows as an
-    /// empty quote.
+    /// Adds a sentence for each unused definition. A used definition gets one too if it is indented so far that a
+    /// renderer may read it as code, or if it starts a quote that holds only definitions and so renders empty.
     ///
     /// A definition between tags such as `{% if a %}` and `{% endif %}` may apply only sometimes. Such a
     /// definition is always added, and its text starts with the nearest tag above.

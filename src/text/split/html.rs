@@ -9,9 +9,9 @@ use super::margin::after_marker;
 use super::syntax::{Dialect, is_fence};
 use crate::model::whole_lines;
 
-/// A character that is put before a `<` at the start of a line, so that the parser reads an inline tag there. It is
-/// needed when the text of an HTML block is parsed again as Markdown, where that `<` would open another HTML block.
-/// Unicode reserves the character for such internal use.
+/// The text of an HTML block is parsed again as Markdown, and a `<` at the start of a line would then open another HTML
+/// block. This character is put before the `<`, so that the parser reads an inline tag instead. Unicode reserves the
+/// character for such internal use.
 pub const INLINE_TAG_PREFIX: char = '\u{FDD0}';
 
 /// Elements whose content is code.

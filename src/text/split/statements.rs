@@ -50,8 +50,8 @@ pub fn note_surroundings(data: &mut DocumentData) {
             let end = |tag: &Sentence<'_>| data.records.len().min(tag.index() + 2);
             let beside = tags.iter().flat_map(|tag| sentences(tag.index()..end(tag)));
             blank_lines.extend(beside.filter(follows_blank_line).map(|it| (it.index(), 1)));
-            // A tag that trims nothing leaves its indentation in the output. A line whose own indentation was trimmed
-            // by another tag may then land right after those spaces, so record them.
+            // A tag that trims nothing leaves its indentation in the output. If another tag trims the start of a later
+            // line, that line may end up with this indentation instead of its own. So record it.
             let untrimmed = tags.iter().filter(|tag| !syntax::trims(tag.text()));
             margins.extend(untrimmed.map(|&tag| (tag.index(), whole_margin(tag))));
         }
@@ -65,9 +65,9 @@ pub fn note_surroundings(data: &mut DocumentData) {
             let starts = above.flat_map(|it| sentences(it.block().sentences()).next());
             margins.extend(starts.map(|it| (it.index(), whole_margin(it))));
         }
-        // A list item may start inside an `{% if %}` and continue below the `{% endif %}`. If the condition
-        // is false, the indented rest of the item is left without its bullet. A blank line would then turn
-        // that rest into code, so record the blank lines and the indentation there.
+        // A list item may start inside an `{% if %}` and continue below the `{% endif %}`. If the condition is false,
+        // the item's indented lines below the `{% endif %}` are left without a bullet. A blank line would then turn
+        // them into code, so record their indentation and the blank lines above them.
         let below = sentences(statement.end..data.records.len());
         let is_rest = |it: &Sentence<'_>| {
             let mut items = it.block().outward().filter(|block| block.kind().is_item());
@@ -92,9 +92,9 @@ pub fn note_surroundings(data: &mut DocumentData) {
 
 /// If `sentence` is right below a template tag, returns its index and the part of its margin that matters.
 ///
-/// Below `else`, `endif` or `for`, indentation matters: the text that is output before the line varies, so an indented
-/// line may land in different list items. Below a tag that trims whitespace, a bullet matters: without one, the line
-/// joins the block above.
+/// Below `else`, `endif` or `for`, indentation matters: what comes before the line in the built page depends on the
+/// condition or the loop, so an indented line may land in different list items. Below a tag that trims whitespace, a
+/// bullet matters: without one, the line joins the block above.
 fn margin_below_tag(sentence: Sentence<'_>) -> Option<(usize, Margin)> {
     let above = sentence.previous().filter(|it| is_control(it) && !is_control(&sentence))?;
     let (_, tag) = above.marked().next()?;

@@ -10,8 +10,8 @@ use super::scan;
 use crate::text::tree::record::{MarkKind, widen};
 use crate::text::words::{is_letter_or_digit, is_spaceless};
 
-/// The Unicode sentence segmenter takes quadratic time on a long run of punctuation. So after this many
-/// signs in a row, we give it a letter in place of the next non-ASCII sign.
+/// The Unicode sentence segmenter takes quadratic time on a long run of punctuation. So after this many punctuation
+/// marks in a row, we give it a letter in place of the next non-ASCII one.
 const LONGEST_RUN_OF_SIGNS: usize = 16;
 
 /// Fills `ends` with the candidate sentence ends of the current block. Returns whether there are any.
@@ -119,8 +119,8 @@ fn ascii_end(text: &str, stop: usize) -> Option<usize> {
 fn uax_ends(text: &str, ends: &mut Vec<usize>) {
     let mut outline = String::new();
     let mut origins = Vec::new();
-    // `last` must not start as a space, because a character after a space is replaced with `A`. A full stop at the
-    // start of `text`, as after `<!-- x -->`, would then end no sentence.
+    // The initial value of `last` must not be a space, because a character after a space is replaced with `A`. A full
+    // stop at the start of `text`, as in `<!-- x -->. Stir.`, would then end no sentence.
     let mut last = '\0';
     let mut signs = 0;
     for (at, c) in text.char_indices() {

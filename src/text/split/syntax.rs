@@ -79,7 +79,8 @@ const VALUES: [&str; 3] = ["ref", "relref", "param"];
 const CODE_NAMES: [&str; 9] =
     ["highlight", "code", "example", "terminal", "console", "shell", "mermaid", "math", "katex"];
 
-/// The MkDocs include marker. A file name follows it, or file names are listed between two such lines.
+/// The MkDocs include marker. Either a file name follows it on the same line, or file names are listed between two
+/// lines that have only the marker.
 pub const SNIPPET: &str = "--8<--";
 /// A line that starts with one of these includes a file.
 const INCLUDES: [&str; 3] = ["--8<-- ", "@include ", "<<< "];
@@ -89,7 +90,7 @@ const MARKERS: [&str; 4] = ["[TOC]", "[[_TOC_]]", "[[toc]]", "<!--more-->"];
 /// Whether a tag opens, branches or closes an enclosure, which is the text between a pair of tags.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Edge<'a> {
-    /// Opens an enclosure, provided that a later tag closes the same name.
+    /// Opens an enclosure, provided that a closing tag with the same name follows.
     Opens(&'a str),
     /// Starts another branch, as `else` does.
     Branches,
