@@ -10,7 +10,7 @@ struct BlockParents {
     first: u32,
     /// The parent of the block's other sentences.
     rest: u32,
-    /// The sentence that introduces the block with a colon, if the block is a list, a table or code.
+    /// If the block is a list, a table or code: the sentence that introduces it and ends in a colon.
     lead_in: u32,
     /// How many of the list items around the block have no text of their own, as in `- - Stir.`
     textless_items: u8,

@@ -116,8 +116,8 @@ pub enum Syntax {
     Invalid,
 }
 
-/// The setting of a sentence: its kind of block, and whether it is quoted, struck through and so on. Two
-/// sentences with the same text count as different if this differs.
+/// What surrounds a sentence: its kind of block, and whether it is quoted, struck through and so on. Two sentences with
+/// the same text count as different if their containers differ.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Container {
     pub medium: Medium,
@@ -141,7 +141,7 @@ pub enum Unrendered {
     /// A missing blank line makes some renderer merge this block with its neighbour. An example is `:::tip` right below
     /// a table, or a paragraph right above a list in Quarto.
     Touching,
-    /// The sentence is a tag of a template statement, such as `{% if %}` to `{% endif %}`, that contains a heading.
+    /// The sentence is a tag such as `{% if %}` or `{% endif %}`, and its template statement contains a heading.
     /// Skipping or repeating that heading changes how sections nest, so the heading levels around the tag matter.
     /// `above` and `below` are the levels of the nearest headings, or zero for none.
     BetweenHeadings { above: u8, below: u8 },
@@ -152,7 +152,7 @@ pub enum Unrendered {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct CodeBreak {
     pub blank_lines: u16,
-    /// Whether the line starts a code block of its own, right after another.
+    /// Whether the line starts a new code block right after another code block.
     pub is_new_block: bool,
     pub margin: Margin,
 }

@@ -123,7 +123,7 @@ impl<'a> Sentence<'a> {
     }
 
     /// Whether the sentence starts a label that serves as a heading: a short paragraph like `**Avoid**`, which is all
-    /// bold, is in no list, and has no full stop.
+    /// bold, is in no list, and does not end in a full stop or a `!`.
     pub(crate) fn is_bold_label(self) -> bool {
         const MAX_LABEL_BYTES: usize = 200;
         let typed = self.data.source.get(self.block().span()).unwrap_or_default().trim();
@@ -190,7 +190,7 @@ impl<'a> Sentence<'a> {
         std::iter::successors(self.parent(), |parent| parent.parent())
     }
 
-    /// The first sentence of the heading of this sentence's section.
+    /// Finds the section that this sentence is in, and returns the first sentence of its heading.
     pub(crate) fn heading(self) -> Option<Self> {
         let section =
             self.block().outward().find(|it| matches!(it.kind(), BlockKind::Section(_)))?;
@@ -224,7 +224,7 @@ impl<'a> Sentence<'a> {
         has_none || self.live().eq(other.live())
     }
 
-    /// Whether both sentences have the same text and the same setting: kind of block, quote depth and so on.
+    /// Whether both sentences have the same text and the same [`Container`]: kind of block, quote depth and so on.
     pub(crate) fn is_same(self, other: Self) -> bool {
         self.container() == other.container() && self.bytes() == other.bytes()
     }
