@@ -164,7 +164,7 @@ impl Document {
         &self.data.text
     }
 
-    /// Returns the sentence indices of a whole heading or front matter field, given its first sentence, `lead`.
+    /// Returns the indices of all sentences in the heading or front matter field whose first sentence is `lead`.
     pub(crate) fn block_of(&self, lead: Sentence<'_>) -> Range<usize> {
         let rest = self.run(lead.index()..lead.block().sentences().end);
         lead.index()..lead.index() + rest.take_while(|next| next.role() == lead.role()).count()

@@ -57,7 +57,7 @@ pub fn filled(path: &str, text: &str, sentence: &str) -> Result<String> {
 /// Replaces everything from `<!-- parity:begin -->` through `<!-- parity:end -->` with spaces, keeping line
 /// ends. Returns that text, and a hash of the text outside the markers. `None` if there are no markers.
 ///
-/// So the score that `report` writes between the markers is never compared, and all other text keeps its offset.
+/// This way the score between the markers is never compared, and all other text keeps its offset.
 pub fn left_out(text: &str) -> Option<(String, Digest)> {
     let inside = block(text)?;
     let before = &text[..inside.start - BEGIN.len()];

@@ -82,7 +82,8 @@ pub fn sentences_of(file: Option<&LoadedFile>) -> &Document {
 /// that it seldom has to be cleaned.
 const MIN_SPARE_ENTRIES: usize = 64;
 
-/// How much Markdown a loader keeps split. A document takes about four times the memory of its Markdown.
+/// How many bytes of Markdown a loader keeps in memory as parsed documents. A document takes about four times the
+/// memory of its Markdown.
 const MOST_KEPT_BYTES: usize = 8 << 20;
 
 /// With more files than this, only a small share of them could be kept, which is not worth the memory.
@@ -116,8 +117,8 @@ impl Loader {
         Self { readme, progress, documents: Mutex::default(), kept }
     }
 
-    /// From now on, keeps documents in memory while there is room. Fresh memory is slow, so that pays only if most
-    /// files will be loaded again.
+    /// From now on, keeps documents in memory while there is room. Allocating new memory is slow, so keeping them is
+    /// worthwhile only if most files will be loaded again.
     pub fn keep_documents(&self) {
         self.kept.lock().unwrap_or_else(PoisonError::into_inner).is_on = true;
     }
