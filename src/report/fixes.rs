@@ -1,4 +1,4 @@
-//! Prints, for a terminal, the sentences of the port to which the `fix` command applies renames.
+//! The terminal output of the `fix` command: the port's sentences in which it applies a rename.
 
 use super::display::terminal::{STRONG, marked, painted};
 use crate::merge::Fix;

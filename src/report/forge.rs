@@ -49,7 +49,7 @@ impl Forge {
         }
     }
 
-    /// Returns `[before, after]`, from which the URL of a line of any file at `commit` can be built:
+    /// Returns `[before, after]`, the fixed parts of a link to a line of a file at `commit`. The whole URL is
     /// `{before}{path}{after}{line}`.
     pub fn source(&self, commit: &str) -> [String; 2] {
         [format!("{}/{}/{commit}/", self.repository, self.routes.file), self.routes.line.to_owned()]

@@ -7,7 +7,7 @@ use crate::model::visible::show;
 use crate::model::{counted, number, quoted};
 use crate::suggest::{Kept, Rule, Suggested};
 
-/// Lists each suggestion, with one example and the number of findings that adopting it would resolve.
+/// Lists each suggestion, with one example and the number of findings that the suggestion would clear.
 pub fn render(suggested: &Suggested) -> String {
     let entries = suggested.suggestions.iter().map(|suggestion| {
         let (what, rule) = match &suggestion.rule {

@@ -117,7 +117,7 @@ pub fn defused(output: &str) -> Cow<'_, str> {
     text.into()
 }
 
-/// Whether the GitHub Actions runner would obey `line`. It ignores lines such as `:::note` and `::std::vector`.
+/// Whether the GitHub Actions runner would obey `line`. The runner ignores lines such as `:::note` and `::std::vector`.
 fn is_workflow_command(line: &str) -> bool {
     /// The GitHub Actions workflow commands whose names have no hyphen. All others have one, like `add-mask`.
     const ONE_WORD: [&str; 7] =

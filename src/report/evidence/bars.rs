@@ -36,9 +36,9 @@ impl<'a> Group<'a> {
     }
 }
 
-/// Groups the files into the bars of the verdicts chart. Files are grouped by skill, which is the nearest folder above
-/// a file that has a `SKILL.md`. Files outside any skill are grouped by top-level folder. If all files fall into one
-/// group, each file gets its own bar instead.
+/// Groups the files into the bars of the verdicts chart. Files are grouped by skill. A file's skill is the nearest
+/// enclosing folder with a `SKILL.md`. Files outside any skill are grouped by top-level folder. If all files fall into
+/// one group, each file gets its own bar instead.
 ///
 /// Also returns the noun for the chart's title, such as "folder".
 pub fn of<'a>(evidence: &Evidence<'a>) -> (Vec<Group<'a>>, &'static str) {

@@ -36,7 +36,7 @@ const FIRST_DRIFT_SERIES: usize = 2;
 
 struct Bar {
     label: String,
-    /// The URL fragment of the HTML page that a click on the bar opens.
+    /// Where a click on the bar leads: a URL fragment within the HTML page.
     address: String,
     value: String,
     /// The number of sentences in each coloured part of the bar, from left to right.

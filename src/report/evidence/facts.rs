@@ -77,8 +77,8 @@ pub fn upstreams(snapshot: &Snapshot) -> Vec<Upstream<'_>> {
     snapshot.upstream_folders().into_iter().map(upstream).collect()
 }
 
-/// Returns a distinct display name for each upstream file that the port lacks, and that would be shown under the same
-/// path as another file. The key is the file's upstream path.
+/// Returns distinct display names for upstream files that would otherwise be shown under the same path as another file.
+/// Only files that the port lacks get such a name. The key is the file's upstream path.
 ///
 /// The config can map several upstream files to the same port path. Each file after the first then gets a number, as in
 /// `a.md (2)`.

@@ -21,8 +21,8 @@ const CHARTS: [&str; 3] = ["evidence/verdicts.svg", "evidence/drift.svg", "evide
 /// The paths of all the files that the `report` command generates in `evidence/`.
 pub const OWNED: [&str; 8] = [PAGE, README, JSON, HISTORY, BADGE, CHARTS[0], CHARTS[1], CHARTS[2]];
 
-/// The current text, by path, of the files that the `report` command reads: those that it wrote earlier, the saved
-/// reports of syncs, and the project's README.
+/// Maps the path of each file that the `report` command reads to the file's current text. The command reads its own
+/// earlier output, the saved sync reports and the project's README.
 pub type Existing = BTreeMap<String, String>;
 
 /// Returns the path and the new text of every file that the `report` command writes. `label` names this run in the
@@ -73,7 +73,7 @@ pub fn render<'a>(
     Ok(files)
 }
 
-/// Whether `text` starts with the note that the `report` command puts in its files. If so, `report` may overwrite it.
+/// Whether [`SIGNATURE`] is near the start of `text`. If so, the `report` command may overwrite the file.
 pub fn is_signed(text: &str) -> bool {
     /// How many bytes at the start of a file are searched for the note "Written by pstack-parity report".
     const HEAD_BYTES: usize = 400;

@@ -55,8 +55,7 @@ pub fn is_sync_audit(path: &str) -> bool {
 
 /// Returns the sync reports among `files`, oldest first.
 ///
-/// The reports have no dates. Each one is placed after the report that ended at the release that it starts from: a sync
-/// from 1.1 to 1.2 follows the sync from 1.0 to 1.1.
+/// The reports have no dates, so they are chained by release: a sync from 1.1 to 1.2 follows the sync from 1.0 to 1.1.
 pub fn sync_audits(files: &BTreeMap<String, String>) -> Vec<SyncAudit<'_>> {
     let audits = files.iter().filter(|(path, _)| is_sync_audit(path));
     let mut left = Vec::from_iter(audits.map(|(path, text)| SyncAudit::read(path, text)));

@@ -27,8 +27,8 @@ pub const ALTERED: RGBColor = RGBColor(0xE6, 0x9F, 0x00);
 pub const DROPPED: RGBColor = RGBColor(0xC2, 0x45, 0x0C);
 pub const ADDED: RGBColor = RGBColor(0x8C, 0x95, 0x9F);
 
-/// The CSS for the charts' dark theme. The `plotters` crate has no themes, so each rule selects elements by their light
-/// colour and overrides it.
+/// The CSS for the charts' dark theme. The `plotters` crate has no themes, so each rule selects the elements that have
+/// one colour of the light theme, and replaces that colour.
 const THEME: &str = r##"<style>@media (prefers-color-scheme:dark){.parity-chart [fill="#FFFFFF"]{fill:#151B23}.parity-chart [fill="#1F2328"]{fill:#E6EDF3}.parity-chart [fill="#59636E"]{fill:#A5AEB8}.parity-chart [stroke="#D8DEE4"]{stroke:#3D444D}.parity-chart [fill="#1B5E9E"]{fill:#2A72B8}.parity-chart [stroke="#1B5E9E"]{stroke:#4F9AD6}}</style>"##;
 
 pub type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;

@@ -68,8 +68,8 @@ pub enum EntryKind {
 /// Interleaves the sentences of an upstream file and its port from top to bottom, as a unified diff does. Each finding
 /// or renamed sentence in `marked` is placed at its text.
 ///
-/// `pairs` match upstream's sentences with the port's, and leave out those that have moved. `upstream` and `port` are
-/// the number of sentences on each side.
+/// `pairs` holds the pairs of upstream and port sentences, except for sentences that have moved. `upstream` and `port`
+/// are the number of sentences on each side.
 pub fn entries(
     pairs: &[Pair],
     [upstream, port]: [usize; 2],
@@ -77,9 +77,9 @@ pub fn entries(
 ) -> Vec<LayoutEntry> {
     let mut reader = Reader::new(marked);
     for pair in pairs {
-        // Skip a pair whose port sentences have already been read. Front matter fields are sorted by key, so a renamed
-        // key can sort to a different position in the port, although the field did not move in the file. Such a field
-        // can be passed in the port before its pair comes up.
+        // Skip a pair whose port sentences have already been read. This can happen when the port renames a front matter
+        // key. Fields are sorted by key, so the field can sort to a different position without moving in the file.
+        // `reader` may then get past the port's field before this loop reaches its pair.
         if pair.port.start() >= reader.port {
             reader.read_unpaired(pair.upstream.start(), pair.port.start());
             reader.read_pair(pair);
@@ -167,8 +167,8 @@ impl<'a> Reader<'a> {
     fn read_unpaired(&mut self, upstream_end: usize, port_end: usize) {
         while self.upstream < upstream_end {
             let dropped = self.dropped.get(&self.upstream).copied();
-            // If this sentence was dropped, first add the port's sentences up to where it would have stood. That puts
-            // the old text of a rewritten block right before its new text.
+            // If this sentence was dropped, first add the port's sentences that come before the gap that it left. That
+            // puts the old text of a rewritten block right before its new text.
             if let Some(finding) = dropped.and_then(|nth| self.marked[nth].finding()) {
                 self.read_port(port_end.min(finding.position.at as usize));
             }

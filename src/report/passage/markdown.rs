@@ -67,8 +67,8 @@ fn prose(line: &Line<'_>) -> Option<String> {
     }
 }
 
-/// Returns the paragraphs to print below `finding`: its notes, and its outdated row if it has one. That is a row of the
-/// decisions file that no longer matches the finding, because of an edit.
+/// Returns the paragraphs to print below `finding`: its notes, and its outdated row if it has one. A row of the
+/// decisions file is outdated if an edit has stopped it from matching its finding.
 fn remarks(finding: &Finding) -> Vec<String> {
     let mut remarks =
         Vec::from_iter(notes(finding).iter().map(|note| format!("*Note:* {}", cell(note))));

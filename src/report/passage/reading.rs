@@ -1,6 +1,6 @@
 //! Turns a passage into lines like those of a diff: removed, added, changed, and context.
 //!
-//! The lines are in the order that [`layout`] gives to the sentences of upstream's file and the port's.
+//! [`layout`] interleaves upstream's sentences with the port's, and the lines follow that order.
 
 use std::ops::Range;
 
@@ -105,8 +105,8 @@ impl<'a> Reading<'a> {
             return (self.lines.iter().collect(), 0);
         }
         let is_code = |nth: usize| self.lines[nth].line_start.is_code();
-        // When a changed sentence is shown as an old line and a new line, its finding is not listed on the old line.
-        // Give a line with no finding the urgency of the next line that has one.
+        // When a changed sentence is shown as an old line and a new line, its finding is not listed on the old line. So
+        // a line with no finding takes its urgency from the next line that has a finding.
         changes.sort_by_key(|&nth| (self.lines[nth..].iter().find_map(urgency), is_code(nth)));
         changes.truncate(limit);
         changes.sort_unstable();
@@ -315,7 +315,8 @@ fn push_finding<'a>(finding: &'a Finding, lines: &mut Vec<Line<'a>>) {
     push(sign, side, Some(finding), lines);
 }
 
-/// Appends `text` to the last line if it continues that paragraph, or else starts a new line.
+/// Appends `text` to the last of `lines` if both are in one paragraph and have the same sign. Otherwise starts a new
+/// line.
 fn push<'a>(
     sign: Sign,
     (line_start, text): (LineStart, &str),

@@ -20,7 +20,7 @@ const DIFF_LINES: usize = 70;
 pub enum Length {
     /// A few lines, each cut short.
     Brief,
-    /// Every line of the passage. Only the unified diff of a file that is not Markdown is cut, to about two screens.
+    /// Every line of the passage. If the file is not Markdown, its unified diff is cut to about two screens.
     Bounded,
     /// Everything, with nothing cut.
     Whole,
@@ -89,8 +89,8 @@ pub fn lines_as_text(reading: &Reading<'_>, length: Length) -> Vec<String> {
     shown
 }
 
-/// Returns the lines to print below `finding`: its notes, and its outdated row if it has one. That is a row of the
-/// decisions file that no longer matches the finding, because of an edit.
+/// Returns the lines to print below `finding`: its notes, and its outdated row if it has one. A row of the decisions
+/// file is outdated if an edit has stopped it from matching its finding.
 fn remarks(finding: &Finding, reading: &Reading<'_>, length: Length) -> Vec<String> {
     let brief = length == Length::Brief;
     let clip = |text: &str| show(&wording::cut(text, brief)).into_owned();

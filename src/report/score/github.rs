@@ -18,8 +18,8 @@ const MOST_PASSAGES: usize = 9;
 const MOST_LINES: usize = 10;
 const LONGEST_LINE: usize = 240;
 
-/// Renders the result as GitHub Actions annotations. `root` is the path from the top of the git repository to the
-/// project's folder. It is put before each file's path, because GitHub needs paths from the top.
+/// Renders the result as GitHub Actions annotations. `root` is the project's folder, relative to the top of the git
+/// repository. GitHub expects paths relative to the repository, so `root` is put before each file's path.
 pub fn render(scored: &Scored, view: &View, root: &str) -> Result<String> {
     let audit = &scored.audit;
     let Selected { passages: mut open, mut stale, remedies } = Selected::new(scored, view);

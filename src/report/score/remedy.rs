@@ -108,8 +108,8 @@ pub fn of_audit(audit: &Audit, open: &[Passage<'_>], view: &View) -> Vec<Remedy>
     remedies
 }
 
-/// Removes from `open` the passages of kind `stale`, which are about rows and renames that match nothing. Returns one
-/// line that sums them up, such as `2 stale rows at …`, or `None` if there are none.
+/// Removes the `stale` passages from `open`. They report rows and renames that match nothing. Returns a one-line
+/// summary of those passages, such as `2 stale rows at …`, or `None` if there are none.
 pub fn stale(open: &mut Vec<Passage<'_>>) -> Option<String> {
     let stale = open.extract_if(.., |it| it.first().kind == Kind::Stale).flat_map(|it| it.findings);
     let stale = Vec::from_iter(stale);

@@ -9,8 +9,8 @@ use crate::model::{Kind, counted, number};
 use crate::report::display::escape::{cell, escaped, marked_up};
 use crate::report::display::terminal::{FAINT, STRONG, clipped, painted};
 
-/// The most lines to show of a list in the `--since` summary. In Markdown, the rest goes into a collapsed section. In a
-/// terminal, the list "May loosen the gate" is shown whole.
+/// Each list in the `--since` summary is cut to this many lines. In Markdown, the rest goes into a collapsed section.
+/// The one exception is the list "May loosen the gate", which a terminal shows whole.
 const MOST_LINES: usize = 6;
 
 /// Describes the change in the score, as in `98.04% carried, up from 97.50% at 3fe2823`.
@@ -77,7 +77,7 @@ pub fn text(since: &Since, audit: &Audit) -> String {
     for (title, lines) in lists(since, audit).iter().filter(|(_, lines)| !lines.is_empty()) {
         let _ = writeln!(text, "\n{}", painted(FAINT, format_args!("{title}:")));
         // The list "May loosen the gate" is never cut: a reviewer must see every change that may let more findings
-        // pass. It is recognised here as the only list whose items have an empty figure.
+        // pass. Only that list has items with an empty figure, so an empty `first_figure` identifies it.
         let [first_figure, _] = &lines[0];
         let shown =
             if first_figure.is_empty() { lines } else { &lines[..lines.len().min(MOST_LINES)] };

@@ -27,7 +27,7 @@ const REASONS_SHOWN: usize = 3;
 /// A sync report groups the skipped changes by file and reason. It quotes at most this many from each group.
 const SKIPPED_SHOWN: usize = 3;
 
-/// The most characters of upstream's or the port's text that a sync report quotes for one change.
+/// When a sync report quotes a change, it cuts each of upstream's and the port's texts to this many characters.
 const LONGEST_TEXT: usize = 300;
 
 /// Renders the Markdown report of a sync. It lists upstream's commits, the old and new release, the conflicts, the
@@ -216,7 +216,7 @@ fn conflicts(sync: &Upgrade) -> String {
     table("Conflicts", &["Id", "File", "Change", "Reason", "Answer"], rows)
 }
 
-/// Renders the table of the upstream changes that the sync did not apply, grouped by file and reason.
+/// Renders the table of the upstream changes that the sync skipped, grouped by file and reason.
 fn skipped(sync: &Upgrade) -> String {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for change in sync.changes.iter().filter(|change| change.state == State::Skipped) {

@@ -75,8 +75,8 @@ pub fn in_context(conflict: &OpenConflict, text: &str) -> String {
         + &numbered(above + length.max(1), CONTEXT)
 }
 
-/// Lists the problems caused by the way the user resolved a conflict, such as a broken link. A sync would refuse to
-/// make such an edit by itself. Here the user chose the edit, so it is made, with a warning.
+/// Lists the problems, such as a broken link, that the user's answer to a conflict causes. A sync would refuse to make
+/// such an edit by itself. Here the user chose the edit, so it is made, with a warning.
 pub fn warnings(all: &[Warning]) -> String {
     let line = |alike: &[Warning]| {
         let Warning { file, line, subject, effect } = &alike[0];

@@ -1,7 +1,7 @@
 //! Lays out a file for the HTML page, as blocks of lines that hold both upstream's text and the port's.
 //!
-//! Each line records what it is on each side, such as a heading or a list item. The page's script can therefore draw
-//! upstream, the port, or both at once.
+//! Each line records its kind, such as heading or list item, once for upstream and once for the port. The page's script
+//! can therefore draw upstream, the port, or both at once.
 
 use std::ops::Range;
 
@@ -20,7 +20,7 @@ use crate::report::passage::layout::{EntryKind, LayoutEntry, Marked};
 use crate::text::flow::needs_no_space;
 use crate::text::{Document, Medium, Role, Sentence};
 
-/// The most lines that a block may have and still be shown whole, in a file that is abridged to keep the page small. A
+/// Some files are abridged to keep the page small. In those, a block of up to this many lines can be shown whole. A
 /// longer block keeps only its first line, and the lines with a finding, a rename or a move.
 const MAX_UNABRIDGED_LINES: usize = 12;
 
@@ -39,8 +39,8 @@ pub struct Block {
 /// line of code.
 #[derive(Default)]
 struct Line {
-    /// What kind of line this is in the port, and in upstream: `heading`, `code` and so on. [`Shapes::of`] encodes this
-    /// "shape". It is empty for a side that starts no new line here.
+    /// The line's "shape" in the port and in upstream: `heading`, `code` and so on, as [`Shapes::of`] encodes it. If
+    /// only one side starts a new line here, the other side's shape is empty.
     port: String,
     upstream: String,
     spans: Vec<Span>,
@@ -108,8 +108,8 @@ pub struct BlockBuilder<'a> {
     /// Caches the last comparison of an upstream block with a port block: the indices of the two blocks, and whether
     /// their Markdown source is equal.
     last_compared: Option<([usize; 2], bool)>,
-    /// Whether both upstream and the port have the file. In such a file, text that only one side has at some position
-    /// is shown as moved, unless a finding says that it was dropped or added.
+    /// Whether both upstream and the port have the file. If so, text with nothing opposite it on the other side is
+    /// shown as moved, unless a finding says that the text was dropped or added.
     is_paired: bool,
 }
 

@@ -72,8 +72,8 @@ struct SourceLinks<'a> {
     after: String,
 }
 
-/// Returns the JSON to embed in the HTML page, as strings to concatenate. Also returns how many files had unchanged
-/// text left out to keep the page small.
+/// Returns the JSON to embed in the HTML page, as strings to concatenate. Also returns the number of files that were
+/// abridged to keep the page small.
 pub fn json(evidence: &Evidence<'_>, keys: &Keys<'_>) -> Result<(Vec<String>, usize)> {
     let bars = bars::of(evidence).0;
     let page_files = page_files(evidence, &bars);
@@ -97,8 +97,8 @@ fn source_links<'a>(upstream: &'a Upstream<'_>) -> Option<SourceLinks<'a>> {
     Some(SourceLinks { folder: Shown::new(&upstream.folder), before: before + &subdir, after })
 }
 
-/// Groups the findings and renamed sentences by file, sorted by path. Also picks the files whose unchanged text is left
-/// out to keep the page small.
+/// Groups the findings and renamed sentences by file, sorted by path. Also picks the files to abridge, so that the page
+/// stays small (see [`WHOLE_SENTENCES`]).
 fn page_files<'a>(evidence: &'a Evidence<'_>, bars: &'a [bars::Group<'_>]) -> Vec<PageFile<'a>> {
     let audit = evidence.audit;
     let of_entry = |entry| {

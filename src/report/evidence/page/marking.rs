@@ -9,7 +9,7 @@ use crate::model::{Flag, Id, Kind, PassageId, Result, Verdict, counted, whole_li
 use crate::report::passage::layout::Marked;
 use crate::report::passage::{diff, notes};
 
-/// The most bytes that the HTML page includes of the diff of a file that is not Markdown.
+/// For a changed file that is not Markdown, the HTML page shows a diff. The diff is cut to this many bytes.
 const MAX_DIFF_BYTES: usize = 100_000;
 
 /// The JSON for a finding or a renamed sentence, which the HTML page's script reads. The sentence's text is not here:

@@ -127,8 +127,8 @@ fn add_style(styles: &mut [Style], range: Range<usize>, style: Style) {
     styles.get_mut(range).into_iter().flatten().for_each(|it| *it |= style);
 }
 
-/// Sets the `styles` of the bytes of `sentence` for all markup but bold and italic: code, links, tags, strikethrough,
-/// code fences and the `|` between table cells.
+/// Styles the code, links, tags, strikethrough, code fences and table-cell `|` of `sentence`, but not its bold or
+/// italic text. `styles` has one entry for each byte of the sentence.
 fn style_markup(sentence: Sentence<'_>, styles: &mut [Style]) {
     let text = sentence.text();
     for (nth, (kind, range)) in sentence.marks().enumerate() {
@@ -235,7 +235,7 @@ impl Styled {
     /// Marks the bytes in `range` that upstream formats differently, such as a word that is bold on only one side. See
     /// [`UPSTREAM_SHIFT`].
     ///
-    /// `self` is the port's text. The same bytes begin at offset `start` in `upstream`.
+    /// `self` is the port's text. `start` is the offset in `upstream` that corresponds to `range.start`.
     fn record_formatting(&mut self, range: Range<usize>, upstream: &Self, start: usize) {
         for (own, other) in self.styles[range].iter_mut().zip(&upstream.styles[start..]) {
             *own |= ((*own ^ other) & FORMATTING) << UPSTREAM_SHIFT;
@@ -283,7 +283,7 @@ impl Styled {
     }
 
     /// Highlights the words in `range` that affect the meaning: negations, words such as "must", and numbers. A word is
-    /// highlighted only if `flags` has the flag for its sort, such as `Flag::Number` for a number.
+    /// highlighted only if `flags` has the matching flag, such as `Flag::Number` for a number.
     fn mark_operative(&mut self, range: &Range<usize>, flags: &[Flag]) {
         let mut start = range.start;
         for word in self.text[range.clone()].split(' ') {
