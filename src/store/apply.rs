@@ -1,8 +1,9 @@
 //! The one place that carries out plans.
 //!
 //! All new files are first written to `parity/.pending`. Then a journal, which lists the steps, is written there. Only
-//! then is anything moved into place. A failure before the journal exists changes nothing. After a later failure, the
-//! next command that writes finishes the steps.
+//! then is anything moved into place. A failure before the journal exists changes nothing. If a failure comes later,
+//! the remaining steps are finished the next time a command writes. A plan that only sets the text of one file needs no
+//! journal, since that write is atomic.
 
 use std::fs;
 use std::io;
@@ -52,7 +53,7 @@ pub fn refuse_if_unfinished(workspace: &Workspace) -> Result<()> {
 }
 
 impl Workspace {
-    /// Locks the workspace, calls `plan`, and applies the plan that it returns. The lock keeps two runs at once from
+    /// Locks the workspace, calls `plan`, and applies the plan that it returns. The lock stops concurrent runs from
     /// overwriting each other's edits.
     pub(crate) fn carry_out<T>(&self, plan: impl FnOnce() -> Result<(T, Plan)>) -> Result<T> {
         let writer = self.writer()?;

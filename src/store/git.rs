@@ -10,8 +10,8 @@ use tempfile::TempDir;
 use super::credentials::without_credentials;
 use crate::model::{Blob, Error, File, Mode, Result, Tree, composed, path};
 
-/// Environment variables that git sets while a hook runs. They are removed before git is run, or every command would
-/// act on the hook's repository instead of the intended one.
+/// Environment variables that git sets for a hook. This tool may be run from a hook, so it removes them when it calls
+/// git. Otherwise every git command would act on the hook's repository instead of the intended one.
 const INHERITED: [&str; 6] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -28,8 +28,8 @@ pub struct Repository {
     /// The `--git-dir` of a bare repository. It is passed explicitly, since git can be configured to refuse a bare
     /// repository that it finds by itself.
     git_dir: Option<PathBuf>,
-    /// Environment variables for git. Config settings are passed this way because they may hold secrets, and other
-    /// users can read a command line.
+    /// Environment variables for git. Config settings may hold secrets, so they go here and not on the command line,
+    /// which other users can read.
     pub(super) settings: Vec<(String, String)>,
     is_partial: OnceLock<bool>,
     _temporary: Option<TempDir>,

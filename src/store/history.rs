@@ -60,9 +60,8 @@ fn files_in<'a>(revision: &'a Revision, folders: [&str; 2]) -> Files<'a> {
     files
 }
 
-/// Reads every version of each file that more than one commit changed, and returns the texts by git object id. They
-/// show which commit changed a given sentence. A file that only one commit changed needs no such search, and is not
-/// read.
+/// If several commits changed a file, reads every version of that file, to find out later which commit changed a given
+/// sentence. Returns the texts by git object id. A file with only one such commit is not read.
 fn read_texts<'a>(
     repository: &Repository,
     changes: impl Iterator<Item = (&'a &'a str, &'a [Option<&'a str>; 2])>,
@@ -87,8 +86,8 @@ struct Merge<'a> {
     title: &'a str,
 }
 
-/// Maps the id of each commit that came in through a pull request to the merge commit of that request. If one pull
-/// request contains the merge of another, the outer one is used.
+/// Finds the commits that came in through a pull request, and maps the id of each to its request's merge commit. If one
+/// pull request contains the merge of another, the outer one is used.
 fn merges(revisions: &[Revision]) -> HashMap<&str, Merge<'_>> {
     let mut unseen: HashMap<_, _> = revisions.iter().map(|it| (&*it.id, it)).collect();
     let mut merges = HashMap::default();

@@ -20,8 +20,8 @@ pub struct Ignores {
     /// Why git ignores this folder as a whole, if it does. Only the tracked files in such a folder are listed.
     inherited: Option<Cause>,
     checkout: Option<Arc<Checkout>>,
-    /// The ignore patterns that are turned off, so that an ignored folder can be listed when the user names it, as in a
-    /// `[[map]]`. These are the patterns that match the named folder or a folder above it.
+    /// The ignore patterns that are turned off. If the user names an ignored folder, as in a `[[map]]`, it must still
+    /// be listed. So the patterns that match that folder, or a folder above it, do not apply.
     overruled: Vec<String>,
 }
 
@@ -132,8 +132,8 @@ impl Ignores {
         })
     }
 
-    /// Finds the pattern that ignores the path `disk`. Also returns the `.gitignore` that has the pattern, or `None`
-    /// for the user's global rules and `.git/info/exclude`.
+    /// Finds the pattern that ignores the path `disk`, and the `.gitignore` that has the pattern. The `.gitignore` is
+    /// `None` if the pattern is from the user's global rules or from `.git/info/exclude`.
     fn rule_for(&self, disk: &Path, is_dir: bool) -> Option<(Option<&Rules>, String)> {
         let files =
             std::iter::successors(self.innermost.as_deref(), |rules| rules.outer.as_deref());

@@ -173,8 +173,8 @@ fn walk_both(workspace: &Workspace, snapshot: &Snapshot, own: &[&str]) -> Result
     Ok(Listing { upstream, port, ignored: Ignored { paths, rules: rules.collect() } })
 }
 
-/// Lists the files under each root, and adds them to `walked`. Skips a root whose files are there already: after
-/// listing `port`, there is no need to list `port/skills`.
+/// Lists the files under each root, and adds them to `walked`. Skips a root if `walked` already has files from it:
+/// after listing `port`, there is no need to list `port/skills`.
 fn walk_roots<'a>(
     workspace: &Workspace,
     roots: impl Iterator<Item = &'a str>,
@@ -191,8 +191,8 @@ fn walk_roots<'a>(
     walked
 }
 
-/// For each folder in `outer` that contains `inner` on the disk, returns the path of `inner` by way of that folder. For
-/// example, if the outer folder `link` is a symbolic link to `port`, then `port/docs` becomes `link/docs`.
+/// For each folder in `outer` that contains `inner` on the disk, returns a path to `inner` that starts with that
+/// folder. For example, if the outer folder `link` is a symbolic link to `port`, then `port/docs` becomes `link/docs`.
 fn inside<'a>(
     workspace: &Workspace,
     outer: impl Iterator<Item = &'a str>,
@@ -226,8 +226,8 @@ fn walk_side(workspace: &Workspace, side: &Side<'_>, walked: Walked) -> Walked {
     walk_roots(workspace, roots(), &walk, walked)
 }
 
-/// Turns off the comparison of executable bits if every file looks executable, even the config file. That is how a file
-/// system with no executable bit shows its files.
+/// Turns off the comparison of executable bits if every file looks executable, even the config file. This happens on a
+/// file system that has no executable bit.
 fn forget_modes_if_all_are_set(
     workspace: &Workspace,
     Listing { upstream, port, .. }: &mut Listing,

@@ -1,5 +1,5 @@
-//! Fetches a repository from its URL, with the connection settings that git has in the workspace. It normally connects
-//! once, so that credentials are asked for only once.
+//! Fetches a repository from its URL, using the workspace's git connection settings. A fetch normally connects once, so
+//! that credentials are asked for only once.
 
 use std::path::Path;
 use tempfile::TempDir;

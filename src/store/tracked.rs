@@ -46,8 +46,8 @@ impl Workspace {
     }
 
     /// Removes untracked files from the snapshot, since a commit would not have them. Keeps the upstream files that are
-    /// in the lock, since the `pin` command can restore them. In a commit hook, instead reloads the whole snapshot from
-    /// the files that are being committed.
+    /// in the lock, since the `pin` command can restore them, and all files of an unpinned upstream. In a commit hook,
+    /// instead reloads the whole snapshot from the files that are being committed.
     ///
     /// # Errors
     /// When the workspace is in no repository.

@@ -13,8 +13,8 @@ use crate::audit::{Snapshot, Untracked};
 use crate::formats::lock;
 use crate::model::{File, Result, composed, path};
 
-/// Untracked files normally count as private, so their text is kept out of anything that is committed or published.
-/// This chooses an exception to that rule.
+/// Untracked files normally count as private, so their text is kept out of anything that is committed or published. A
+/// `Leniency` says which exception to that rule applies, if any.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Leniency {
     /// Untracked files count as private in any git repository.
@@ -29,7 +29,8 @@ pub enum Leniency {
 /// The files that git's index lists in one folder.
 #[derive(Default)]
 pub struct Index {
-    /// The tracked files that git would commit as they are on the disk. Paths are relative to the workspace's root.
+    /// The tracked files for which git would commit the content that is on the disk. Paths are relative to the
+    /// workspace's root.
     pub tracked: HashSet<String>,
     /// The index's files that are not in `tracked`. Each is either gone from the disk, or on the disk but marked
     /// `--assume-unchanged` or the like. Paths are relative to the listed folder.

@@ -118,9 +118,9 @@ impl Workspace {
         Ok(pin.map_or(files.clone(), |pin| restored(&files, ".", pin)))
     }
 
-    /// Adds edits to `plan` that store the files in `upstream/NAME` and make git commit them unchanged. Set `is_there`
-    /// if the folder has these files already. The folder is then left alone, unless a file such as `.gitignore` still
-    /// needs the suffix `.vendored`.
+    /// Adds edits to `plan` that write `files` to `upstream/NAME`, and that make git commit them unchanged. Set
+    /// `is_there` if the folder has these files already. The folder is then left alone, unless a file such as
+    /// `.gitignore` still needs the suffix `.vendored`.
     pub(crate) fn vendor(
         &self,
         name: &str,
