@@ -25,9 +25,11 @@ const SAME_FILE_BY_NAME: Similarity = Similarity::percent(15);
 /// How similar the words of two paths must be for the files to need less content in common ([`SAME_FILE_BY_NAME`]).
 const ALIKE_NAMES: Similarity = Similarity::percent(75);
 
-/// Applies if exactly one unpaired upstream file and one unpaired port file have a given [`short_name`]. The two pair
-/// if the port file has this percentage of the upstream file's three-word sequences.
-/// A port that keeps a third of the sentences has about this much, since sequences that span two sentences are lost.
+/// Two unpaired files with the same [`short_name`] pair if the port's file has this percentage of upstream's three-word
+/// sequences. No other unpaired file may have that name.
+///
+/// Keeping a third of the sentences keeps about 25% of the sequences, since those that cross into a dropped sentence
+/// are lost.
 const SAME_NAME_PERCENT: usize = 25;
 
 /// How many of a file's three-word sequences are used to search for similar files.

@@ -41,9 +41,9 @@ pub fn check(port: &LoadedFile, alignment: &Alignment<'_>) -> Vec<Finding> {
     findings
 }
 
-/// Returns the port's number for an upstream `step`, which is a numbered list item or heading. `own` holds the port's
-/// steps. Takes the first sentence of `step` that has a partner in the port's file, and looks up which step that
-/// partner is in.
+/// Returns the number that upstream's `step` has in the port. `own` holds the port's steps.
+///
+/// The step is located by its first sentence that is paired with one in the port's file.
 fn number_in_port(step: &Step, own: &Steps<'_>, alignment: &Alignment<'_>) -> Option<u32> {
     let (upstream, port) = alignment.documents();
     let depth = inside(step, upstream).next()?.depth();

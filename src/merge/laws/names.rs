@@ -120,9 +120,9 @@ fn labels(
                 .as_ref()
                 .zip(now.as_ref())
             {
-                // The definition may differ from the one on the sentence's side if the old upstream had the label too.
-                // The opposite side has then edited the definition, which is allowed. But it must not have given the
-                // definition another label, as happens when footnotes are renumbered.
+                // `then` is the definition in the version that the sentence came from, and `now` is the merged one. If
+                // the old upstream had this label, they may differ, since the other version may have edited the URL.
+                // They must be equal if either has moved to another label, as when footnotes are renumbered.
                 Some((then, now)) => {
                     let is_relabelled = || [then, now].iter().any(|it| relabelled.contains(&*it.1));
                     then.1 == now.1 || in_old.contains_key(&Name::label(&label)) && !is_relabelled()

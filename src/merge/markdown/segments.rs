@@ -31,7 +31,7 @@ struct Segment {
     /// All segments of the paragraph, heading, table row, field or line that this segment is in.
     block: Range<usize>,
     /// All segments of the enclosing code block, front matter or HTML comment, fences included. For a table's header,
-    /// the header and the `|---|` line below it.
+    /// the header and the `|---|` line below it. For an underlined heading, the heading and its underline.
     delimited_block: Option<Range<usize>>,
     is_code: bool,
 }

@@ -28,7 +28,7 @@ pub struct Fit {
     pub shared: usize,
     /// How many of the tree's sentences the port lacks, counting only files that the port has.
     pub lacking: usize,
-    /// How many of the port's sentences upstream once had, and has removed by this commit.
+    /// How many of the port's sentences upstream had earlier, but lacks at this commit.
     pub removed: usize,
 }
 

@@ -50,8 +50,8 @@ pub fn note_surroundings(data: &mut DocumentData) {
             let end = |tag: &Sentence<'_>| data.records.len().min(tag.index() + 2);
             let beside = tags.iter().flat_map(|tag| sentences(tag.index()..end(tag)));
             blank_lines.extend(beside.filter(follows_blank_line).map(|it| (it.index(), 1)));
-            // A tag that trims nothing leaves its indentation in the output. If another tag trims the start of a later
-            // line, that line may end up with this indentation instead of its own. So record it.
+            // In `  {% if a %}`, the spaces before the tag stay in the output. If the next tag ends in `-%}`, the text
+            // below loses its own indentation, and may get those spaces instead. So record each such tag's margin.
             let untrimmed = tags.iter().filter(|tag| !syntax::trims(tag.text()));
             margins.extend(untrimmed.map(|&tag| (tag.index(), whole_margin(tag))));
         }

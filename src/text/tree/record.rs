@@ -101,7 +101,7 @@ pub enum Role {
     Title,
     /// A line for a site generator, such as `:::tip` or `{% endif %}`.
     Directive,
-    /// A link definition that no link uses.
+    /// A link definition that no link uses, or whose position matters, as it does between template tags.
     Definition,
 }
 
