@@ -145,17 +145,19 @@ impl Links {
         places.all(|it| it == Some(first)).then(|| first.to_owned())
     }
 
+    /// Caches which heading anchors of the upstream file at `path` differ in the port, and returns the cached list.
+    pub fn note_anchors(&self, path: &Arc<str>, anchors: ChangedAnchors) -> Arc<ChangedAnchors> {
+        let mut all = self.anchors.lock().unwrap_or_else(PoisonError::into_inner);
+        all.entry(path.clone()).or_insert_with(|| anchors.into()).clone()
+    }
+
     /// Returns the port's version of upstream's heading `anchor` in the linked file (`of`). `None` if it is unchanged.
     pub(super) fn changed_anchor(&self, of: &Counterpart<'_>, anchor: &str) -> Option<String> {
         let page = of.page?;
         let upstream = page.upstream.as_ref()?;
         let known = self.anchors.lock().ok()?.get(&upstream.path).cloned();
-        // The search is slow, so it runs without the lock.
-        let anchors = known.unwrap_or_else(|| {
-            let found = (self.find_anchors)(page).into();
-            let mut all = self.anchors.lock().unwrap_or_else(PoisonError::into_inner);
-            all.entry(upstream.path.clone()).or_insert(found).clone()
-        });
+        let anchors =
+            known.unwrap_or_else(|| self.note_anchors(&upstream.path, (self.find_anchors)(page)));
         anchors.iter().find(|(old, _)| old == anchor).map(|(_, new)| new.clone())
     }
 }

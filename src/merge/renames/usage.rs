@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::align::{Alignment, FilePair, Instance, Links, Renames};
+use crate::align::{Alignment, ChangedAnchors, FilePair, Instance, Links, Renames};
 use crate::audit::{Audit, Detail, Snapshot};
 use crate::formats::config::{Rename, Term, TermFilter};
 use crate::model::Result;
@@ -66,7 +66,7 @@ struct Use {
     is_made: bool,
 }
 
-/// The renames and links observed in one pair of files while it is loaded.
+/// The renames, links and anchors observed in one pair of files while it is loaded.
 #[derive(Default)]
 struct Observed {
     /// The occurrences of terms that the port did or did not rename. `None` if upstream's file has no term of any
@@ -74,6 +74,8 @@ struct Observed {
     uses: Option<Vec<Use>>,
     /// The destinations of upstream's links, concatenated in the form `](destination)`.
     links: String,
+    /// Found now because `fix` follows every link, and would otherwise split each linked file a second time.
+    anchors: ChangedAnchors,
 }
 
 impl Observed {
@@ -96,7 +98,7 @@ impl Observed {
             uses.retain(|it| made.contains(&it.rule));
         }
         let links = upstream.links().iter().flat_map(|it| ["](", it.destination, ")"]).collect();
-        Self { uses, links }
+        Self { uses, links, anchors: alignment.changed_anchors() }
     }
 }
 
@@ -140,6 +142,12 @@ impl RenameUsage {
     }
 
     fn of(audit: &Audit, observed: Vec<Arc<Observed>>, is_unfinished: bool) -> Self {
+        let links = audit.links.clone();
+        for (pair, seen) in audit.pairs.iter().zip(&observed).filter(|_| is_unfinished) {
+            if let Some(upstream) = &pair.upstream {
+                links.note_anchors(&upstream.path, seen.anchors.clone());
+            }
+        }
         let mut by_site = HashMap::<_, Tally>::default();
         let mut by_language = HashMap::<_, Tally>::default();
         for it in observed.iter().filter_map(|it| it.uses.as_ref()).flatten() {
@@ -153,7 +161,7 @@ impl RenameUsage {
             by_language: by_language.into_iter().map(|(key, it)| (key, it.frequency())).collect(),
             is_unfinished,
             superseded: HashSet::default(),
-            links: audit.links.clone(),
+            links,
             observed,
         }
     }
