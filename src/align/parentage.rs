@@ -92,8 +92,9 @@ impl<'a> Parentage<'a> {
 
     /// Whether the port has put `pairs[index]` under a new heading, or turned it into a new heading.
     /// Neither counts as a move, because the new heading gets its own finding.
-    /// `from` is the index in `pairs` of the upstream parent. If there is such a parent, it must be a heading upstream,
-    /// or the port must have turned it into the heading right above the pair.
+    ///
+    /// `from` is the index in `pairs` of the upstream parent, if any. Returns false if that parent is no heading
+    /// upstream, unless the port has made it the heading right above this pair.
     fn is_under_new_heading(&self, index: usize, from: Option<usize>) -> bool {
         let is_heading = |it: Sentence<'_>| it.block().kind() == BlockKind::Heading;
         let own = self.documents[PORT].run(self.pairs[index].port.range());

@@ -17,8 +17,8 @@ use crate::text::tree::record::{DocumentData, Medium, Role, Syntax};
 /// skips at most this many bytes after the previous word.
 const LOOKAHEAD: usize = 200;
 
-/// A field that a similar file also has is copied from that file. The search for it tries this many fields after the
-/// last match. A few are enough, because both files' fields are sorted by key.
+/// To save parsing, a field reuses the sentences of an identical field in an already parsed file. This many fields
+/// after the previous match are tried. A few are enough, because both files' fields are sorted by key.
 const NEARBY_FIELDS: usize = 4;
 
 /// At most this many `#` in a field are tried as the start of its comment.
